@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    wave::cli::main::<wave::cli::agents::Args>()
+}

@@ -1,0 +1,13 @@
+//! `wave-convert`
+
+use super::{Command, Status};
+
+#[derive(clap::Parser)]
+#[command(name = "wave-convert", version)]
+pub struct Args {}
+
+impl Command for Args {
+    fn run(self) -> anyhow::Result<Status> {
+        anyhow::bail!("not built yet")
+    }
+}

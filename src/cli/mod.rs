@@ -1,0 +1,14 @@
+//! The six commands: their flags, and how results become output and an exit status.
+
+pub mod agents;
+pub mod convert;
+pub mod imgcheck;
+pub mod paste;
+pub mod shrink;
+pub mod wave;
+
+mod ordered;
+mod output;
+mod runner;
+
+pub use self::runner::{Command, Status, main};

@@ -1,0 +1,1 @@
+//! Work on many threads, with results in input order and bounded memory.

@@ -1,0 +1,13 @@
+//! `wave-paste`
+
+use super::{Command, Status};
+
+#[derive(clap::Parser)]
+#[command(name = "wave-paste", version)]
+pub struct Args {}
+
+impl Command for Args {
+    fn run(self) -> anyhow::Result<Status> {
+        anyhow::bail!("not built yet")
+    }
+}

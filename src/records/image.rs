@@ -1,0 +1,210 @@
+//! The image record.
+
+use std::path::{self, Path, PathBuf};
+use std::str::FromStr;
+use std::{fmt, fs};
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Data, Extra, Failure};
+
+/// An image, by value or by reference, and what is known about it so far.
+///
+/// Its bytes are `data`, else the file named by `file`, else the file at `path`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Image {
+    /// The untouched original.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+    #[serde(alias = "mimeType", deserialize_with = "claim")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub media_type: Option<MediaType>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<Data>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub original: Option<Original>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// The part of the original that this shows, in the original's pixels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region: Option<Region>,
+    #[serde(skip_serializing_if = "Vec::is_empty", with = "tagged")]
+    pub slices: Vec<Image>,
+    /// The end of a long page, which the slices do not reach.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub omitted: Option<Region>,
+    #[serde(flatten)]
+    pub extra: Extra,
+}
+
+impl Image {
+    pub fn from_data(data: impl Into<Data>) -> Self {
+        Self { data: Some(data.into()), ..Self::default() }
+    }
+
+    /// A record for a file. A name that JSON cannot hold travels as bytes instead.
+    pub fn from_path(path: &Path) -> Result<Self, Failure> {
+        let unreadable = |error| Failure::io(path, &error);
+        let path = path::absolute(path).map_err(unreadable)?;
+        if path.to_str().is_none() {
+            return fs::read(path).map(Self::from_data).map_err(unreadable);
+        }
+        Ok(Self { path: Some(path), ..Self::default() })
+    }
+
+    /// The file that holds the bytes when there is no `data`.
+    pub fn source_file(&self) -> Option<&Path> {
+        self.file.as_deref().or(self.path.as_deref())
+    }
+
+    /// Makes `failure` this image's error record, keeping its path and unknown fields.
+    pub fn fail(&self, failure: Failure) -> Failure {
+        let path = self.path.clone().or(failure.path).or_else(|| self.file.clone());
+        let mut extra = self.extra.clone();
+        extra.retain(|name, _| !["code", "message", "hint"].contains(&name.as_str()));
+        Failure { path, extra, ..failure }
+    }
+}
+
+/// A claimed type is only a claim, so one that wave does not know is no error.
+fn claim<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<MediaType>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.and_then(|name| name.parse().ok()))
+}
+
+/// Slices are whole records, `type` included.
+mod tagged {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Image;
+
+    #[derive(Serialize)]
+    #[serde(tag = "type", rename = "image")]
+    struct Tagged<'a> {
+        #[serde(flatten)]
+        image: &'a Image,
+    }
+
+    pub fn serialize<S: Serializer>(images: &[Image], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(images.iter().map(|image| Tagged { image }))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Image>, D::Error> {
+        let mut images = Vec::<Image>::deserialize(deserializer)?;
+        for image in &mut images {
+            image.extra.remove("type");
+        }
+        Ok(images)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum MediaType {
+    #[serde(rename = "image/png")]
+    Png,
+    #[serde(rename = "image/jpeg")]
+    Jpeg,
+    #[serde(rename = "image/gif")]
+    Gif,
+    #[serde(rename = "image/webp")]
+    Webp,
+}
+
+impl MediaType {
+    pub const ALL: [Self; 4] = [Self::Png, Self::Jpeg, Self::Gif, Self::Webp];
+
+    /// The subtype: `png` of `image/png`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Jpeg => "jpeg",
+            Self::Gif => "gif",
+            Self::Webp => "webp",
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        if self == Self::Jpeg { "jpg" } else { self.name() }
+    }
+}
+
+impl fmt::Display for MediaType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "image/{}", self.name())
+    }
+}
+
+/// Takes `png`, `JPG` and `image/png` alike.
+impl FromStr for MediaType {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_ascii_lowercase();
+        let name = lower.trim_start_matches("image/");
+        Self::ALL
+            .into_iter()
+            .find(|format| name == format.name() || name == format.extension())
+            .ok_or_else(|| format!("`{text}` is not png, jpeg, gif or webp"))
+    }
+}
+
+/// What an image was before wave changed its bytes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Original {
+    pub media_type: MediaType,
+    pub width: u32,
+    pub height: u32,
+    pub bytes: u64,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    Cropped,
+    Rotated,
+    Resized,
+    Padded,
+    Converted,
+    Compressed,
+    Stripped,
+    /// Written by another program, and kept.
+    #[serde(untagged)]
+    Other(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Region {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// `X,Y,W,H`, as `--crop` takes it.
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{},{},{}", self.x, self.y, self.width, self.height)
+    }
+}
+
+impl FromStr for Region {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers: Result<Vec<u32>, _> = text.split(',').map(|n| n.trim().parse()).collect();
+        match numbers.as_deref() {
+            Ok(&[x, y, width @ 1..=u32::MAX, height @ 1..=u32::MAX]) => {
+                Ok(Self { x, y, width, height })
+            }
+            _ => Err("expected X,Y,W,H in whole pixels, with W and H above 0"),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The records that every command reads and writes, and how they cross a pipe.
+
+mod data;
+mod failure;
+mod frames;
+mod image;
+mod input;
+mod language;
+pub mod text;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::data::{Data, base64_len};
+pub use self::failure::{Code, Failure};
+pub use self::frames::Frames;
+pub use self::image::{Change, Image, MediaType, Original, Region};
+pub use self::input::{Input, Inputs, Origin, looks_binary};
+pub use self::language::Text;
+
+/// Fields that wave does not know, kept for whoever reads the record next.
+pub type Extra = std::collections::BTreeMap<String, serde_json::Value>;
+
+/// One line of a filter's output.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "images are the common case")]
+pub enum Record {
+    Image(Image),
+    Error(Failure),
+}
+
+impl From<Result<Image, Failure>> for Record {
+    fn from(result: Result<Image, Failure>) -> Self {
+        result.map_or_else(Self::Error, Self::Image)
+    }
+}
+
+impl From<Record> for Result<Image, Failure> {
+    fn from(record: Record) -> Self {
+        match record {
+            Record::Image(image) => Ok(image),
+            Record::Error(failure) => Err(failure),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! wave-paste.

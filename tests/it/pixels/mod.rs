@@ -1,0 +1,1 @@
+//! wave-imgcheck and wave-shrink.
