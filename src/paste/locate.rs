@@ -1,0 +1,98 @@
+//! From a path as someone typed it to the file that they meant.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{self, Path, PathBuf};
+use std::{env, fs};
+
+use url::Url;
+
+const IMAGE_EXTENSIONS: [&str; 15] = [
+    "png", "jpg", "jpeg", "jpe", "jfif", "gif", "webp", "bmp", "tif", "tiff", "heic", "heif",
+    "avif", "jxl", "svg",
+];
+
+/// The path that `typed` means: a `file://` URL, a path under `~/`, or the one sibling whose name
+/// differs only in its kind of spaces. Otherwise the path as typed.
+pub fn locate(typed: &str) -> PathBuf {
+    Locator::default().existing(typed).unwrap_or_else(|| expand(typed))
+}
+
+pub fn named_like_image(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+pub fn has_scheme(text: &str, scheme: &str) -> bool {
+    text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme))
+}
+
+/// Looks up many paths, listing each folder at most once.
+#[derive(Default)]
+pub struct Locator {
+    /// Per folder, each folded name and its only bearer; `None` where there are several.
+    listings: HashMap<PathBuf, HashMap<String, Option<OsString>>>,
+}
+
+impl Locator {
+    /// What `typed` means, if that exists.
+    pub fn existing(&mut self, typed: &str) -> Option<PathBuf> {
+        if Path::new(typed).exists() {
+            return Some(typed.into());
+        }
+        let path = expand(typed);
+        if path != Path::new(typed) && path.exists() { Some(path) } else { self.lookalike(&path) }
+    }
+
+    fn lookalike(&mut self, path: &Path) -> Option<PathBuf> {
+        let folded = fold(path.file_name()?.to_str()?)?;
+        let folder = path.parent()?;
+        if !self.listings.contains_key(folder) {
+            self.listings.insert(folder.to_owned(), folded_names(folder)?);
+        }
+        Some(folder.join(self.listings.get(folder)?.get(&folded)?.as_ref()?))
+    }
+}
+
+fn folded_names(folder: &Path) -> Option<HashMap<String, Option<OsString>>> {
+    let mut names = HashMap::new();
+    for entry in fs::read_dir(Path::new(".").join(folder)).ok()?.flatten() {
+        let name = entry.file_name();
+        if let Some(folded) = name.to_str().and_then(fold) {
+            names.entry(folded).and_modify(|bearer| *bearer = None).or_insert(Some(name));
+        }
+    }
+    Some(names)
+}
+
+/// `name` as a keyboard types it, if it has a space or an apostrophe. macOS puts U+202F before
+/// "PM" in a screenshot's name, and U+2019 in "Capture d’écran".
+fn fold(name: &str) -> Option<String> {
+    let plain = |c: char| match c {
+        '’' => '\'',
+        _ if c.is_whitespace() => ' ',
+        _ => c,
+    };
+    name.contains(|c| matches!(plain(c), ' ' | '\'')).then(|| name.chars().map(plain).collect())
+}
+
+/// Resolves `file://` and `~/`, whether or not the file exists.
+pub fn expand(typed: &str) -> PathBuf {
+    let under_home = || {
+        let rest = typed.strip_prefix('~').filter(|rest| rest.starts_with(path::is_separator))?;
+        Some(env::home_dir()?.join(rest.trim_start_matches(path::is_separator)))
+    };
+    from_file_url(typed).or_else(under_home).unwrap_or_else(|| typed.into())
+}
+
+pub fn from_file_url(url: &str) -> Option<PathBuf> {
+    if !has_scheme(url, "file:/") {
+        return None;
+    }
+    let parse = |url: &str| Url::parse(url).ok()?.to_file_path().ok();
+    // Some programs only put `file://` before a path, leaving `#`, `?` and `%` as they are.
+    let unescaped = url.replace('#', "%23").replace('?', "%3F");
+    let verbatim = url.replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    let readings = [url, &unescaped, &verbatim].map(parse);
+    readings.iter().flatten().find(|path| path.is_file()).cloned().or_else(|| parse(url))
+}
