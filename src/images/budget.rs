@@ -1,0 +1,39 @@
+//! The limits on one image.
+
+use crate::records::{MediaType, base64_len};
+
+/// Gateways refuse a whole request for one image with a longer side.
+pub const HARD_SIDE_LIMIT: u32 = 8192;
+
+/// Past these, an image is refused from its header.
+pub(super) const MOST_PIXELS: u64 = 300_000_000;
+pub(super) const MOST_FILE_BYTES: u64 = 256 << 20;
+
+/// What a model may be sent.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Budget {
+    pub max_side: u32,
+    /// Characters of base64.
+    pub max_bytes: u64,
+    /// A shorter side is padded up to this.
+    pub min_side: u32,
+    /// The formats that may pass as they are.
+    pub formats: Vec<MediaType>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { max_side: 2000, max_bytes: 5_242_880, min_side: 1, formats: MediaType::ALL.into() }
+    }
+}
+
+impl Budget {
+    pub(super) fn holds_bytes(&self, bytes: usize) -> bool {
+        base64_len(bytes as u64) <= self.max_bytes
+    }
+
+    /// Where the two limits on a side conflict, the upper one wins.
+    pub(super) fn least_side(&self) -> u32 {
+        self.min_side.min(self.max_side)
+    }
+}
