@@ -7,8 +7,10 @@ pub mod paste;
 pub mod shrink;
 pub mod wave;
 
+mod model_args;
 mod ordered;
 mod output;
 mod runner;
+mod table;
 
 pub use self::runner::{Command, Status, main};

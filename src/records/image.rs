@@ -42,6 +42,9 @@ pub struct Image {
     /// The end of a long page, which the slices do not reach.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub omitted: Option<Region>,
+    /// Its place in a conversation.
+    #[serde(rename = "wave_attachment", skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<Attachment>,
     #[serde(flatten)]
     pub extra: Extra,
 }
@@ -64,6 +67,15 @@ impl Image {
     /// The file that holds the bytes when there is no `data`.
     pub fn source_file(&self) -> Option<&Path> {
         self.file.as_deref().or(self.path.as_deref())
+    }
+
+    /// How a message to the user calls it.
+    pub fn name(&self) -> String {
+        self.path.as_ref().map_or("an image".into(), |path| path.display().to_string())
+    }
+
+    pub fn size(&self) -> (u32, u32) {
+        (self.width.unwrap_or(0), self.height.unwrap_or(0))
     }
 
     /// Makes `failure` this image's error record, keeping its path and unknown fields.
@@ -131,6 +143,11 @@ impl MediaType {
         }
     }
 
+    /// `png,jpeg`, as `--accept` takes it.
+    pub fn list(formats: &[Self]) -> String {
+        formats.iter().map(|format| format.name()).collect::<Vec<_>>().join(",")
+    }
+
     pub fn extension(self) -> &'static str {
         if self == Self::Jpeg { "jpg" } else { self.name() }
     }
@@ -154,6 +171,15 @@ impl FromStr for MediaType {
             .find(|format| name == format.name() || name == format.extension())
             .ok_or_else(|| format!("`{text}` is not png, jpeg, gif or webp"))
     }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attachment {
+    /// The N of `[Image #N]`.
+    pub number: u32,
+    /// The hash of the file at `path` when it was attached, which shows a later change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
 }
 
 /// What an image was before wave changed its bytes.

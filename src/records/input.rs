@@ -6,8 +6,7 @@ use std::path::{self, Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::frames::Frame;
-use super::{Code, Failure, Frames, Image, text};
+use super::{Code, Failure, Frame, Frames, Image, text};
 
 /// One byte more than any image that wave accepts, so that the check can refuse it.
 const MOST_IMAGE_BYTES: u64 = (256 << 20) + 1;
@@ -47,7 +46,10 @@ impl Input {
 
     /// Streams records or paths, or yields the one image whose bytes these are.
     pub fn from_reader(source: impl Read + Send + 'static) -> Inputs {
-        Self::open(source).unwrap_or_else(|error| Box::new(iter::once(Self::unreadable(&error))))
+        match Stream::open(source) {
+            Ok(stream) => stream.into_inputs(),
+            Err(error) => Box::new(iter::once(Self::unreadable(&error))),
+        }
     }
 
     pub fn from_path(path: &Path, origin: Origin) -> Self {
@@ -77,27 +79,6 @@ impl Input {
         Ok(Self::Image(image, Origin::Named))
     }
 
-    fn open(source: impl Read + Send + 'static) -> io::Result<Inputs> {
-        let (head, source) = peek(source)?;
-        if looks_binary(&head) || is_mistaken_download(&head) {
-            let mut bytes = Vec::new();
-            source.take(MOST_IMAGE_BYTES).read_to_end(&mut bytes)?;
-            return Ok(Box::new(iter::once(Self::Image(Image::from_data(bytes), Origin::Named))));
-        }
-        let (head, source) = peek(text::decoded(source))?;
-        let source = BufReader::with_capacity(BUFFER, source);
-        Ok(if starts_json(&head) {
-            until_error(Frames::new(source), |frame| Some(Self::from_frame(&frame)))
-        } else {
-            let separator = if head.contains(&0) { 0 } else { b'\n' };
-            until_error(source.split(separator), |entry| {
-                let path = listed_path(entry);
-                let wanted = !path.as_os_str().is_empty() && !path.is_dir();
-                wanted.then(|| Self::from_path(&path, Origin::Listed))
-            })
-        })
-    }
-
     fn from_frame(frame: &Frame) -> Self {
         Self::from_json(&frame.json).unwrap_or_else(|error| {
             let line = frame.line;
@@ -121,6 +102,56 @@ impl Input {
             (format!("stdin cannot be read: {error}"), format!("无法读取标准输入：{error}")),
             ("Pipe in records, paths or one image.", "请通过管道传入记录、路径或一张图片。"),
         ))
+    }
+}
+
+type Decoded = BufReader<Box<dyn Read + Send>>;
+
+/// What stdin turned out to hold.
+pub enum Stream {
+    ImageBytes(Vec<u8>),
+    Json(Frames<Decoded>),
+    Paths(io::Split<Decoded>),
+}
+
+impl Stream {
+    pub fn open(source: impl Read + Send + 'static) -> io::Result<Self> {
+        let (head, source) = peek(source)?;
+        if looks_binary(&head) || is_mistaken_download(&head) {
+            let mut bytes = Vec::new();
+            source.take(MOST_IMAGE_BYTES).read_to_end(&mut bytes)?;
+            return Ok(Self::ImageBytes(bytes));
+        }
+        let (head, source) = peek(text::decoded(source))?;
+        let source: Decoded = BufReader::with_capacity(BUFFER, Box::new(source));
+        Ok(if starts_json(&head) {
+            Self::Json(Frames::new(source))
+        } else {
+            Self::Paths(source.split(if head.contains(&0) { 0 } else { b'\n' }))
+        })
+    }
+
+    pub fn into_inputs(self) -> Inputs {
+        match self {
+            Self::ImageBytes(bytes) => {
+                Box::new(iter::once(Input::Image(Image::from_data(bytes), Origin::Named)))
+            }
+            Self::Json(frames) => until_error(frames, |frame| Some(Input::from_frame(&frame))),
+            Self::Paths(entries) => until_error(entries, |entry| {
+                let path = listed_path(entry);
+                let wanted = !path.as_os_str().is_empty() && !path.is_dir();
+                wanted.then(|| Input::from_path(&path, Origin::Listed))
+            }),
+        }
+    }
+}
+
+impl From<Input> for Result<Image, Failure> {
+    fn from(input: Input) -> Self {
+        match input {
+            Input::Image(image, _) => Ok(image),
+            Input::Upstream(failure) | Input::Bad(failure) => Err(failure),
+        }
     }
 }
 

@@ -1,21 +1,25 @@
 //! The records that every command reads and writes, and how they cross a pipe.
 
 mod data;
+mod event;
 mod failure;
 mod frames;
 mod image;
 mod input;
 mod language;
+pub mod message;
 pub mod text;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::data::{Data, base64_len};
+pub use self::event::{Event, Events};
 pub use self::failure::{Code, Failure};
-pub use self::frames::Frames;
-pub use self::image::{Change, Image, MediaType, Original, Region};
-pub use self::input::{Input, Inputs, Origin, looks_binary};
+pub use self::frames::{Frame, Frames};
+pub use self::image::{Attachment, Change, Image, MediaType, Original, Region};
+pub use self::input::{Input, Inputs, Origin, Stream, looks_binary};
 pub use self::language::Text;
+pub use self::message::{Body, Message, Part, Role, ToolCall, Usage};
 
 /// Fields that wave does not know, kept for whoever reads the record next.
 pub type Extra = std::collections::BTreeMap<String, serde_json::Value>;

@@ -1,0 +1,92 @@
+//! Every line of text that stands beside, or in place of, an image.
+
+use crate::images::HARD_SIDE_LIMIT;
+use crate::records::{Failure, Image, Region, text};
+
+pub const USER_PLACEHOLDER: &str =
+    "[User shared an image, but the current model does not support image recognition]";
+pub const TOOL_PLACEHOLDER: &str =
+    "[Tool returned an image, but the current model does not support image recognition]";
+/// Opens the `user` message that carries images which only a user may send.
+pub const MOVED_HERE: &str = "[The images below come from the results above, not from the user]";
+pub const MOVED_AWAY: &str = "[The image is in the next user message]";
+pub const SLICES_SHED: &str =
+    "[Image slices were left out to fit the request; Read with a region shows any part]";
+
+const SOURCE: &str = "[Image source: ";
+const SLICE: &str = "[Slice ";
+
+pub fn source(place: &str) -> String {
+    format!("{SOURCE}{}]", text::one_line(place))
+}
+
+pub fn parse_source(line: &str) -> Option<&str> {
+    line.strip_prefix(SOURCE)?.strip_suffix(']')
+}
+
+pub fn is_slice_caption(line: &str) -> bool {
+    line.starts_with(SLICE)
+}
+
+/// Whether an earlier conversion wrote `line` about the image before it.
+pub fn is_caption(line: &str) -> bool {
+    let openings = [SOURCE, SLICE, "[Image scaled ", "[Image region: ", "[Image slices "];
+    openings.iter().any(|opening| line.starts_with(opening))
+        && line.ends_with(']')
+        && !line.contains('\n')
+}
+
+/// The region that an image shows; for a slice, with its number and their count.
+pub fn region(image: &Image, slice: Option<(usize, usize)>) -> Option<String> {
+    let place = describe(image.region?);
+    Some(match slice {
+        Some((number, count)) => {
+            format!("{SLICE}{number} of {count}: region {place} of the original]")
+        }
+        None => format!("[Image region: {place} of the original]"),
+    })
+}
+
+pub fn scale(image: &Image) -> Option<String> {
+    let region = image.region.map(|region| (region.width, region.height));
+    let (from_width, from_height) = region.or(image.original.map(|was| (was.width, was.height)))?;
+    let (width, height) = image.size();
+    let factor = f64::from(from_width.max(from_height)) / f64::from(width.max(height).max(1));
+    (factor > 1.0).then(|| {
+        format!(
+            "[Image scaled from {from_width}x{from_height} to {width}x{height}; \
+             multiply coordinates by {factor:.2} to map them back]"
+        )
+    })
+}
+
+pub fn omitted(image: &Image) -> Option<String> {
+    let place = describe(image.omitted?);
+    Some(format!("[Image slices leave out the region {place}; Read with that region shows it]"))
+}
+
+pub fn damaged(failure: &Failure) -> String {
+    text::one_line(&format!("[Image left out: {}]", failure.for_model()))
+}
+
+pub fn oversize(image: &Image) -> String {
+    let (width, height) = image.size();
+    let reason = format!(
+        "it is {width}x{height}, over the limit of {HARD_SIDE_LIMIT} px a side. \
+         Crop, split or shrink it and try again"
+    );
+    left_out(image, &reason)
+}
+
+pub fn shed(image: &Image) -> String {
+    left_out(image, "the request would be too large with it")
+}
+
+fn left_out(image: &Image, reason: &str) -> String {
+    let place = image.path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default();
+    text::one_line(&format!("[Image left out: {place}{reason}]"))
+}
+
+fn describe(Region { x, y, width, height }: Region) -> String {
+    format!("x={x}, y={y}, width={width}, height={height}")
+}
