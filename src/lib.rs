@@ -5,6 +5,7 @@
 //! layers above it. `docs/architecture.md` draws the picture.
 
 mod records;
+mod sync;
 
 mod images;
 mod pipeline;

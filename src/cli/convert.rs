@@ -94,7 +94,7 @@ impl Args {
             limits.max_request_bytes.into_iter().chain(self.max_request_bytes).min();
         let mut budget = budget_under(limits);
         budget.formats.retain(|format| self.accept.is_empty() || self.accept.contains(format));
-        if ![MediaType::Png, MediaType::Jpeg].iter().any(|format| budget.formats.contains(format)) {
+        if !MediaType::PORTABLE.iter().any(|format| budget.formats.contains(format)) {
             let message = format!("--accept leaves no format that wave can write for {}", model.id);
             return Err(Failure::fatal(message, "Accept png or jpeg."));
         }

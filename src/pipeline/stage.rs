@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::Invocation;
 use crate::records::{Code, Failure, Image, Input, Record};
+use crate::sync::lock;
 
 /// How far the feeder may run ahead of the reader.
 const WINDOW: usize = 64;
@@ -149,8 +150,4 @@ fn to_line(image: &Image) -> Vec<u8> {
     let mut line = serde_json::to_vec(&Record::Image(image.clone())).unwrap_or(b"{}".into());
     line.push(b'\n');
     line
-}
-
-fn lock(feed: &Mutex<Feed>) -> MutexGuard<'_, Feed> {
-    feed.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,7 +6,7 @@ use std::{fmt, fs};
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Data, Extra, Failure};
+use super::{Data, Extra, Failure, text};
 
 /// An image, by value or by reference, and what is known about it so far.
 ///
@@ -50,6 +50,8 @@ pub struct Image {
 }
 
 impl Image {
+    pub const REFUSED: &str = "the provider refused it";
+
     pub fn from_data(data: impl Into<Data>) -> Self {
         Self { data: Some(data.into()), ..Self::default() }
     }
@@ -72,6 +74,21 @@ impl Image {
     /// How a message to the user calls it.
     pub fn name(&self) -> String {
         self.path.as_ref().map_or("an image".into(), |path| path.display().to_string())
+    }
+
+    /// The N of `[Image #N]`, or 0 outside a conversation.
+    pub fn number(&self) -> u32 {
+        self.attachment.as_ref().map_or(0, |attachment| attachment.number)
+    }
+
+    pub fn label(&self) -> String {
+        format!("[Image #{}]", self.number())
+    }
+
+    /// The line that a model gets in its place.
+    pub fn left_out(&self, why: &str) -> String {
+        let place = self.path.as_ref().map(|path| format!("{}: ", path.display()));
+        text::one_line(&format!("[Image left out: {}{why}]", place.unwrap_or_default()))
     }
 
     pub fn size(&self) -> (u32, u32) {
@@ -132,6 +149,8 @@ pub enum MediaType {
 
 impl MediaType {
     pub const ALL: [Self; 4] = [Self::Png, Self::Jpeg, Self::Gif, Self::Webp];
+    /// The formats that wave writes and that every server reads.
+    pub const PORTABLE: [Self; 2] = [Self::Png, Self::Jpeg];
 
     /// The subtype: `png` of `image/png`.
     pub fn name(self) -> &'static str {

@@ -55,13 +55,13 @@ impl Message {
         })
     }
 
-    /// Puts a line of text in place of each image for which `note` gives one.
-    pub fn replace_images(&mut self, note: impl Fn(&Image) -> Option<String>) {
+    /// Puts a note in place of the image with this number.
+    pub fn leave_out(&mut self, number: u32, why: &str) {
         for part in &mut self.content.0 {
             if let Part::Image(image) = part
-                && let Some(note) = note(image)
+                && image.number() == number
             {
-                *part = Part::Text(note);
+                *part = Part::Text(image.left_out(why));
             }
         }
     }

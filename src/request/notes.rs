@@ -75,16 +75,11 @@ pub fn oversize(image: &Image) -> String {
         "it is {width}x{height}, over the limit of {HARD_SIDE_LIMIT} px a side. \
          Crop, split or shrink it and try again"
     );
-    left_out(image, &reason)
+    image.left_out(&reason)
 }
 
 pub fn shed(image: &Image) -> String {
-    left_out(image, "the request would be too large with it")
-}
-
-fn left_out(image: &Image, reason: &str) -> String {
-    let place = image.path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default();
-    text::one_line(&format!("[Image left out: {place}{reason}]"))
+    image.left_out("the request would be too large with it")
 }
 
 fn describe(Region { x, y, width, height }: Region) -> String {

@@ -54,7 +54,7 @@ impl ImageLimits {
 fn formats<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<MediaType>>, D::Error> {
     let Some(names) = Option::<Vec<String>>::deserialize(deserializer)? else { return Ok(None) };
     let formats: Vec<_> = names.iter().filter_map(|name| name.parse().ok()).collect();
-    if !formats.contains(&MediaType::Png) && !formats.contains(&MediaType::Jpeg) {
+    if !MediaType::PORTABLE.iter().any(|format| formats.contains(format)) {
         return Err(de::Error::custom("`formats` must include png or jpeg"));
     }
     Ok(Some(formats))

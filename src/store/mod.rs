@@ -1,4 +1,14 @@
 //! Everything that wave keeps on disk, all of it private to the user.
 
+mod archive;
+mod blobs;
+mod conversation;
+mod draft;
 pub mod private;
 pub mod temp;
+mod transcript;
+
+pub use self::archive::{Archive, Summary};
+pub use self::blobs::{file_hash, inline};
+pub use self::conversation::Conversation;
+pub use self::draft::{Draft, DraftFile};

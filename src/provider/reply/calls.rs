@@ -1,0 +1,76 @@
+//! Joining tool-call fragments, whose ids and indexes may each be missing or repeated.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use crate::records::ToolCall;
+use crate::records::message::{json_text, or_default};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CallDelta {
+    index: Option<u64>,
+    #[serde(deserialize_with = "json_text")]
+    id: String,
+    #[serde(deserialize_with = "or_default")]
+    function: FunctionDelta,
+    extra_content: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct FunctionDelta {
+    #[serde(deserialize_with = "or_default")]
+    name: String,
+    #[serde(deserialize_with = "json_text")]
+    arguments: String,
+}
+
+#[derive(Default)]
+pub struct Calls(Vec<(Option<u64>, ToolCall)>);
+
+impl Calls {
+    pub fn add(&mut self, delta: CallDelta) {
+        let at = self.continued_by(&delta).unwrap_or_else(|| {
+            self.0.push((delta.index, ToolCall::default()));
+            self.0.len() - 1
+        });
+        let (_, call) = &mut self.0[at];
+        if call.id.is_empty() {
+            call.id = delta.id;
+        }
+        if call.function.name != delta.function.name {
+            call.function.name += &delta.function.name;
+        }
+        call.function.arguments += &delta.function.arguments;
+        call.extra.extend(delta.extra_content.map(|content| ("extra_content".into(), content)));
+    }
+
+    /// The calls, each with an id of its own.
+    pub fn finish(self) -> Vec<ToolCall> {
+        let mut calls: Vec<ToolCall> = Vec::new();
+        for (_, mut call) in self.0.into_iter().filter(|(_, call)| !call.function.name.is_empty()) {
+            if call.id.is_empty() || calls.iter().any(|earlier| earlier.id == call.id) {
+                call.id = format!("call_{:016x}", fastrand::u64(..));
+            }
+            call.extra.insert("type".into(), "function".into());
+            calls.push(call);
+        }
+        calls
+    }
+
+    fn continued_by(&self, delta: &CallDelta) -> Option<usize> {
+        let FunctionDelta { name, arguments } = &delta.function;
+        let at = self.0.iter().rposition(|(index, call)| {
+            let same_index = delta.index.is_none() || index.is_none() || *index == delta.index;
+            let gets_id_late = call.id.is_empty() && name.is_empty();
+            same_index && (delta.id.is_empty() || call.id == delta.id || gets_id_late)
+        })?;
+        // With nothing else to go by, a name after whole arguments starts the next call.
+        let (_, call) = &self.0[at];
+        let opens = delta.id.is_empty() || *name != call.function.name || !arguments.is_empty();
+        let is_whole = || serde_json::from_str::<IgnoredAny>(&call.function.arguments).is_ok();
+        (name.is_empty() || !opens || !is_whole()).then_some(at)
+    }
+}

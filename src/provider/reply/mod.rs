@@ -1,0 +1,178 @@
+//! Reading an answer: a stream of events, or one JSON body from a server that ignores `stream`.
+
+mod calls;
+
+use std::pin::pin;
+
+use bytes::Bytes;
+use eventsource_stream::{EventStreamError, Eventsource};
+use futures_util::{StreamExt, stream};
+use reqwest::Response;
+use serde::Deserialize;
+use serde_json::Value;
+
+use self::calls::{CallDelta, Calls};
+use super::OnText;
+use super::fault::{Fault, Kind};
+use crate::records::message::{Content, or_default};
+use crate::records::{Message, Role, Usage};
+
+#[derive(Deserialize)]
+struct Chunk {
+    #[serde(default, deserialize_with = "or_default")]
+    choices: Vec<Choice>,
+    usage: Option<Usage>,
+    error: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Choice {
+    #[serde(default, deserialize_with = "or_default")]
+    index: usize,
+    delta: Option<Delta>,
+    message: Option<Delta>,
+    finish_reason: Option<String>,
+    error: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Delta {
+    content: Content,
+    refusal: Option<String>,
+    reasoning_content: Option<String>,
+    reasoning_details: Option<Vec<Value>>,
+    extra_content: Option<Value>,
+    tool_calls: Option<Vec<CallDelta>>,
+}
+
+/// An answer as it comes together.
+#[derive(Default)]
+pub struct Answer {
+    pub text: String,
+    pub usage: Usage,
+    reasoning: Option<String>,
+    reasoning_details: Vec<Value>,
+    extra_content: Option<Value>,
+    calls: Calls,
+    finish_reason: Option<String>,
+}
+
+impl Answer {
+    pub async fn read(
+        &mut self,
+        mut response: Response,
+        on_text: OnText<'_>,
+    ) -> Result<Message, Fault> {
+        let broken = |error| Fault::of_connection(&error, false);
+        // Content types cannot be relied on, and some servers send blank lines while they think.
+        let mut head = Vec::new();
+        while head.trim_ascii().is_empty()
+            && let Some(chunk) = response.chunk().await.map_err(broken)?
+        {
+            head.extend_from_slice(&chunk);
+        }
+        if !matches!(head.trim_ascii_start().first(), Some(b'{' | b'[' | b'<')) {
+            self.read_events(head.into(), response, on_text).await?;
+            return self.finish();
+        }
+        let is_partial =
+            response.headers().get("x-dashscope-partialresponse").is_some_and(|v| v == "true");
+        head.extend_from_slice(&response.bytes().await.map_err(broken)?);
+        let body = String::from_utf8_lossy(&head);
+        if body.trim_start().starts_with('<') {
+            return Err(Fault::of_web_page(&body));
+        }
+        self.add(&body, on_text)?;
+        if is_partial {
+            return Err(Fault::new(Kind::Cut, "the server ran out of time"));
+        }
+        self.finish()
+    }
+
+    async fn read_events(
+        &mut self,
+        head: Bytes,
+        response: Response,
+        on_text: OnText<'_>,
+    ) -> Result<(), Fault> {
+        // The blank line at the end releases a last event that lacks its own.
+        let [head, tail] =
+            [head, Bytes::from_static(b"\n\n")].map(|bytes| stream::iter([Ok(bytes)]));
+        let mut events = pin!(head.chain(response.bytes_stream()).chain(tail).eventsource());
+        let fault = loop {
+            match events.next().await {
+                Some(Ok(event)) if event.data.trim() == "[DONE]" => return Ok(()),
+                Some(Ok(event)) if event.data.trim().is_empty() || event.event == "ping" => {}
+                Some(Ok(event)) => match self.add(&event.data, on_text) {
+                    Err(fault) if fault.kind == Kind::Cut => break fault,
+                    added => added?,
+                },
+                Some(Err(EventStreamError::Transport(error))) => {
+                    break Fault::of_connection(&error, false);
+                }
+                Some(Err(_)) => break Fault::new(Kind::Cut, "the stream is not valid text"),
+                None => break Fault::new(Kind::Cut, "the stream ended early"),
+            }
+        };
+        // After the finish reason, only the token count can be lost.
+        if self.finish_reason.is_some() { Ok(()) } else { Err(fault) }
+    }
+
+    fn add(&mut self, json: &str, on_text: OnText<'_>) -> Result<(), Fault> {
+        let chunk: Chunk =
+            serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
+                Ok(errors @ Value::Array(_)) => Fault::of_error_object(&errors),
+                _ => Fault::new(Kind::Cut, format!("the server sent broken JSON ({error})")),
+            })?;
+        self.usage = chunk.usage.unwrap_or(self.usage);
+        let choice = chunk.choices.into_iter().find(|choice| choice.index == 0);
+        if let Some(error) = chunk.error.as_ref().or(choice.as_ref().and_then(|c| c.error.as_ref()))
+        {
+            return Err(Fault::of_error_object(error));
+        }
+        let Some(choice) = choice else { return Ok(()) };
+        let finish_reason = choice.finish_reason.filter(|reason| !reason.is_empty());
+        self.finish_reason = finish_reason.or(self.finish_reason.take());
+
+        let delta = choice.delta.or(choice.message).unwrap_or_default();
+        let text = delta.content.text() + &delta.refusal.unwrap_or_default();
+        if !text.is_empty() {
+            on_text(&text);
+            self.text += &text;
+        }
+        if let Some(reasoning) = delta.reasoning_content {
+            self.reasoning.get_or_insert_default().push_str(&reasoning);
+        }
+        self.reasoning_details.extend(delta.reasoning_details.unwrap_or_default());
+        self.extra_content = delta.extra_content.or(self.extra_content.take());
+        delta.tool_calls.into_iter().flatten().for_each(|call| self.calls.add(call));
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Message, Fault> {
+        match self.finish_reason.as_deref() {
+            Some("length") => return Err(Fault::new(Kind::Length, "")),
+            Some("content_filter") => {
+                return Err(Fault::new(Kind::Refused, "a content filter stopped it"));
+            }
+            Some(reason @ ("error" | "insufficient_system_resource")) => {
+                return Err(Fault::new(Kind::Cut, format!("the server stopped with `{reason}`")));
+            }
+            _ => {}
+        }
+        let mut message = Message::new(Role::Assistant, self.text.clone());
+        message.tool_calls = std::mem::take(&mut self.calls).finish();
+        if message.tool_calls.is_empty() && self.text.trim().is_empty() {
+            return Err(Fault::new(Kind::Empty, ""));
+        }
+        let details = std::mem::take(&mut self.reasoning_details);
+        let echoed = [
+            ("reasoning_content", self.reasoning.take().map(Value::from)),
+            ("reasoning_details", (!details.is_empty()).then_some(details.into())),
+            ("extra_content", self.extra_content.take()),
+        ];
+        message.extra.extend(echoed.into_iter().filter_map(|(name, v)| Some((name.into(), v?))));
+        Ok(message)
+    }
+}

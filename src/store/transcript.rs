@@ -1,0 +1,168 @@
+//! One conversation's file: a versioned header, then entries that are only ever appended.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::blobs::Blobs;
+use super::{Archive, private};
+use crate::records::{Image, Message};
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "conversation")]
+pub struct Header {
+    pub version: u32,
+    pub id: String,
+    pub created: String,
+    pub directory: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Entry {
+    Message {
+        message: Message,
+        /// The files that the user's words named, which `Read` may therefore reach.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        typed: Vec<PathBuf>,
+    },
+    /// The user took this image out of later requests.
+    Dropped { image: u32 },
+    /// This model's server refused this image.
+    Refused { image: u32, model: String },
+}
+
+impl Entry {
+    pub fn message(&self) -> Option<&Message> {
+        match self {
+            Self::Message { message, .. } => Some(message),
+            _ => None,
+        }
+    }
+
+    fn images_mut(&mut self) -> impl Iterator<Item = &mut Image> {
+        let message = match self {
+            Self::Message { message, .. } => Some(message),
+            _ => None,
+        };
+        message.into_iter().flat_map(Message::images_mut)
+    }
+}
+
+impl Header {
+    pub fn read(path: &Path) -> io::Result<Self> {
+        let mut line = String::new();
+        BufReader::new(File::open(path)?).read_line(&mut line)?;
+        let header: Self = serde_json::from_str(&line)?;
+        if header.version > VERSION {
+            let why = format!("it has format version {}, so it needs a newer wave", header.version);
+            return Err(io::Error::new(io::ErrorKind::Unsupported, why));
+        }
+        Ok(header)
+    }
+}
+
+pub struct Transcript {
+    archive: Archive,
+    pub header: Header,
+    /// How much of the file has been read or written by this process.
+    offset: u64,
+}
+
+impl Transcript {
+    /// A new conversation, which has no file until something is appended.
+    pub fn create(archive: &Archive, directory: &Path) -> Self {
+        let now = Timestamp::now();
+        let header = Header {
+            version: VERSION,
+            id: format!("{:012x}", fastrand::u64(..1 << 48)),
+            created: format!("{now:.0}"),
+            directory: directory.to_string_lossy().into_owned(),
+        };
+        Self { archive: archive.clone(), header, offset: 0 }
+    }
+
+    pub fn open(archive: &Archive, id: &str) -> io::Result<Self> {
+        let header = Header { id: id.into(), ..Header::read(&archive.transcript_path(id))? };
+        Ok(Self { archive: archive.clone(), header, offset: 0 })
+    }
+
+    pub fn archive(&self) -> &Archive {
+        &self.archive
+    }
+
+    pub fn has_file(&self) -> bool {
+        self.offset > 0
+    }
+
+    /// The entries added since the last call. A line torn by a kill or a full disk is skipped.
+    pub fn read_new(&mut self) -> io::Result<Vec<Entry>> {
+        let mut file = match File::open(self.path()) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            file => BufReader::new(file?),
+        };
+        file.seek(SeekFrom::Start(self.offset))?;
+        let (blobs, mut entries, mut line) = (self.archive.blobs(), Vec::new(), Vec::new());
+        while file.read_until(b'\n', &mut line)? > 0 {
+            match serde_json::from_slice::<Entry>(&line) {
+                Ok(mut entry) => {
+                    entry.images_mut().for_each(|image| blobs.locate(image));
+                    entries.push(entry);
+                }
+                // Perhaps still being written, so it is read again next time.
+                Err(_) if !line.ends_with(b"\n") => break,
+                Err(_) => {}
+            }
+            self.offset += line.len() as u64;
+            line.clear();
+        }
+        Ok(entries)
+    }
+
+    /// Stores the entries' images, then the entries: all of them, or none.
+    pub fn append(&mut self, entries: &mut [Entry]) -> io::Result<()> {
+        // Until the entries name them, the images must not look unused to `wave history rm`.
+        let images_lock = self.archive.images_lock()?;
+        images_lock.lock_shared()?;
+        let mut lines = Vec::new();
+        for entry in entries {
+            entry.images_mut().try_for_each(|image| self.archive.blobs().keep(image))?;
+            let mut stored = entry.clone();
+            stored.images_mut().for_each(Blobs::strip_folder);
+            push_line(&mut lines, &stored)?;
+        }
+        if !self.path().exists() {
+            let mut header = Vec::new();
+            push_line(&mut header, &self.header)?;
+            private::write(&self.path(), &header)?;
+        }
+
+        let mut file = private::open_options().write(true).open(self.path())?;
+        let end = file.seek(SeekFrom::End(-1))? + 1;
+        let mut last = [0];
+        file.read_exact(&mut last)?;
+        if last != *b"\n" {
+            lines.insert(0, b'\n');
+        }
+        file.write_all(&lines).and_then(|()| file.sync_data()).inspect_err(|_| {
+            let _ = file.set_len(end);
+        })?;
+        self.offset = end + lines.len() as u64;
+        Ok(())
+    }
+
+    fn path(&self) -> PathBuf {
+        self.archive.transcript_path(&self.header.id)
+    }
+}
+
+fn push_line(lines: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *lines, value)?;
+    lines.push(b'\n');
+    Ok(())
+}
