@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::locate::named_like_image;
+use crate::images::is_image_file;
 use crate::records::Failure;
 
 #[derive(Debug)]
@@ -17,6 +17,7 @@ pub enum Found {
 }
 
 /// Walks `folder` in sorted order, without hidden entries, holding one listing per level.
+/// A link that leads nowhere comes first in its folder.
 pub fn walk(folder: &Path) -> impl Iterator<Item = Found> + Send + use<> {
     let root = path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
     WalkDir::new(&root)
@@ -37,12 +38,6 @@ fn classify(entry: DirEntry) -> Option<Found> {
     (!kind.is_dir()).then(|| if image { Found::Image(entry.into_path()) } else { Found::Skipped })
 }
 
-fn is_image_file(path: &Path) -> bool {
-    named_like_image(path)
-        || infer::get_from_path(path)
-            .is_ok_and(|kind| kind.is_some_and(|k| k.matcher_type() == infer::MatcherType::Image))
-}
-
 fn explain(error: walkdir::Error, root: &Path) -> Option<Found> {
     let path = error.path().unwrap_or(root).to_owned();
     // The filter above never sees a link that leads nowhere.
@@ -50,7 +45,7 @@ fn explain(error: walkdir::Error, root: &Path) -> Option<Found> {
     if error.loop_ancestor().is_some() || (hidden && path != root) {
         return None;
     }
-    if path.is_symlink() && !path.exists() && !named_like_image(&path) {
+    if path.is_symlink() && !path.exists() && !is_image_file(&path) {
         return Some(Found::Skipped);
     }
     let error = error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into());

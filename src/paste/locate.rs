@@ -7,20 +7,10 @@ use std::{env, fs};
 
 use url::Url;
 
-const IMAGE_EXTENSIONS: [&str; 15] = [
-    "png", "jpg", "jpeg", "jpe", "jfif", "gif", "webp", "bmp", "tif", "tiff", "heic", "heif",
-    "avif", "jxl", "svg",
-];
-
 /// The path that `typed` means: a `file://` URL, a path under `~/`, or the one sibling whose name
 /// differs only in its kind of spaces. Otherwise the path as typed.
 pub fn locate(typed: &str) -> PathBuf {
     Locator::default().existing(typed).unwrap_or_else(|| expand(typed))
-}
-
-pub fn named_like_image(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 pub fn has_scheme(text: &str, scheme: &str) -> bool {

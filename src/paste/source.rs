@@ -1,19 +1,22 @@
 //! One argument of wave-paste, and the records that it gives.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::iter;
 use std::path::{self, Path, PathBuf};
 
 use super::folder::{Found, walk};
 use super::locate::{has_scheme, locate};
-use crate::records::{Code, Data, Failure, Image};
+use crate::images;
+use crate::records::{Code, Data, Failure, Image, text};
 use crate::store::temp;
 
-const MOST_BYTES: u64 = 256 << 20;
+/// Reading stops just past this, which is enough for the image to be refused.
+pub const MOST_BYTES: u64 = 256 << 20;
+const SIGNATURE_LENGTH: u64 = 16;
 
-pub type Images = Box<dyn Iterator<Item = Result<Image, Failure>>>;
+type Images = Box<dyn Iterator<Item = Result<Image, Failure>>>;
 
 pub enum Source {
     /// A file or a folder.
@@ -35,8 +38,8 @@ impl Source {
     pub fn from_arg(argument: OsString) -> Self {
         match argument.to_str() {
             Some("-") => Self::Stdin,
-            Some(url) if has_scheme(url.trim_start(), "data:") && !Path::new(url).exists() => {
-                Data::from_url(url.trim()).map_or_else(|| Self::Bad(bad_data_url()), Self::Bytes)
+            Some(url) if is_data_url(url) && !Path::new(url).exists() => {
+                decode_data_url(url).map_or_else(Self::Bad, Self::Bytes)
             }
             Some(url) if has_scheme(url, "http://") || has_scheme(url, "https://") => {
                 Self::Bad(web_url())
@@ -51,7 +54,7 @@ impl Source {
             Self::Path(folder) if folder.is_dir() => return from_folder(&folder, delivery),
             Self::Path(file) => from_file(&file, delivery),
             Self::Bytes(data) => from_bytes(data, delivery),
-            Self::Stdin => read(io::stdin(), Path::new("-")).and_then(|d| from_bytes(d, delivery)),
+            Self::Stdin => from_stream(io::stdin(), Path::new("stdin"), delivery),
             Self::Bad(failure) => Err(failure),
         };
         Box::new(iter::once(image))
@@ -59,49 +62,83 @@ impl Source {
 }
 
 fn from_folder(folder: &Path, delivery: Delivery) -> Images {
-    Box::new(walk(folder).filter_map(move |found| match found {
+    let images = walk(folder).filter_map(move |found| match found {
         Found::Image(file) => Some(from_file(&file, delivery)),
         Found::Skipped => None,
         Found::Unreadable(failure) => Some(Err(failure)),
-    }))
+    });
+    let mut images = images.peekable();
+    // Silence would let a later stage answer as if it had seen the images.
+    let none = images.peek().is_none().then(|| Err(no_images().at(&absolute(folder))));
+    Box::new(images.chain(none))
 }
 
 fn from_file(path: &Path, delivery: Delivery) -> Result<Image, Failure> {
-    let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let path = absolute(path);
     let unreadable = |error| Failure::io(&path, &error);
-    let metadata = fs::metadata(&path).map_err(unreadable)?;
     let file = File::open(&path).map_err(unreadable)?;
-    if delivery == Delivery::Inline || !metadata.is_file() || path.to_str().is_none() {
-        return from_bytes(read(file, &path)?, delivery).map_err(|failure| failure.at(&path));
+    let metadata = file.metadata().map_err(unreadable)?;
+    if !metadata.is_file() {
+        return from_stream(file, &path, delivery);
     }
-    if metadata.len() == 0 {
-        return Err(empty().at(&path));
+    let mut image = Image { path: Some(path.clone()), ..Image::default() };
+    // JSON cannot hold a name that is not Unicode, and `load` refuses a wrong length unread.
+    let by_name = delivery == Delivery::Path && path.to_str().is_some();
+    if !by_name || !(1..=MOST_BYTES).contains(&metadata.len()) {
+        return from_bytes(images::load(&image)?, delivery).map_err(|failure| failure.at(&path));
     }
-    Ok(Image { bytes: Some(metadata.len()), path: Some(path), ..Image::default() })
+    let mut signature = Vec::new();
+    file.take(SIGNATURE_LENGTH).read_to_end(&mut signature).map_err(unreadable)?;
+    (image.media_type, image.bytes) = (images::media_type(&signature), Some(metadata.len()));
+    Ok(image)
 }
 
+/// An image's bytes, or a data URL, which is often too long to be an argument.
+fn from_stream(stream: impl Read, name: &Path, delivery: Delivery) -> Result<Image, Failure> {
+    let bytes = read_bounded(stream).map_err(|error| Failure::io(name, &error))?;
+    let as_text = images::media_type(&bytes).is_none().then(|| text::read(&*bytes).ok()).flatten();
+    match as_text.filter(|text| is_data_url(text)) {
+        Some(url) => from_bytes(decode_data_url(&url)?, delivery),
+        None => from_bytes(bytes.into(), delivery),
+    }
+}
+
+/// Bytes that cannot be saved stay in the record.
 fn from_bytes(data: Data, delivery: Delivery) -> Result<Image, Failure> {
-    if data.is_empty() {
-        return Err(empty());
+    let mut image = Image::default();
+    images::inspect(&data)?.describe(&mut image);
+    if delivery == Delivery::Path {
+        image.path = temp::save(&data).ok();
     }
-    let path = (delivery == Delivery::Path).then(|| temp::save(&data).ok()).flatten();
-    let bytes = Some(data.len() as u64);
-    Ok(Image { bytes, data: path.is_none().then_some(data), path, ..Image::default() })
+    image.data = image.path.is_none().then_some(data);
+    Ok(image)
 }
 
-fn read(source: impl Read, name: &Path) -> Result<Data, Failure> {
+pub fn read_bounded(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    source.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(|e| Failure::io(name, &e))?;
-    Ok(bytes.into())
+    stream.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
-fn empty() -> Failure {
+fn absolute(path: &Path) -> PathBuf {
+    path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn is_data_url(text: &str) -> bool {
+    has_scheme(text.trim_start(), "data:")
+}
+
+fn decode_data_url(url: &str) -> Result<Data, Failure> {
+    Data::from_url(url.trim()).ok_or_else(bad_data_url)
+}
+
+fn no_images() -> Failure {
     Failure::new(
-        Code::Empty,
-        ("the image is empty (0 bytes)", "图片数据为空（0 字节）"),
+        Code::NoImage,
+        ("this folder holds no images", "这个文件夹里没有图片"),
         (
-            "Take the screenshot again, or save it as PNG or JPEG.",
-            "请重新截图，或另存为 PNG/JPEG 后重试。",
+            "Check the path. Hidden files and folders are left out unless you name them.",
+            "请检查路径。隐藏的文件和文件夹须直接指定才会读取。",
         ),
     )
 }

@@ -8,7 +8,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{self, Path, PathBuf};
 
-use super::locate::{Locator, expand, has_scheme, named_like_image};
+use super::locate::{Locator, expand, has_scheme};
+use crate::images::is_image_file;
 
 const LONGEST_PATH: usize = 1024;
 /// `shot 10.15.32 AM.png.bak` has two: a run of digits is no extension.
@@ -157,7 +158,7 @@ impl<'a> Scan<'a> {
 
     fn note_missing(&mut self, span: Range<usize>) -> bool {
         let name = &self.text[span];
-        let image = name.len() <= LONGEST_PATH && named_like_image(Path::new(name));
+        let image = name.len() <= LONGEST_PATH && is_image_file(Path::new(name));
         self.missing.extend(image.then_some(name));
         image
     }
