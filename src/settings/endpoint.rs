@@ -4,7 +4,7 @@ use std::env;
 
 use url::Url;
 
-use super::{Layer, Settings, Var, trust};
+use super::{LEAST_SECRET, Layer, Settings, Var, trust};
 use crate::records::Failure;
 
 /// Has no `Debug`, so that a key cannot slip into a message.
@@ -35,8 +35,8 @@ impl Endpoint {
     pub fn redact(&self, text: &str) -> String {
         let values = self.headers.iter().map(|(_, value)| value.as_str());
         let secrets = self.key.as_deref().into_iter().chain(self.base.password()).chain(values);
-        // A placeholder key such as "x" is no secret, and hiding it would garble the text.
-        let secrets = secrets.flat_map(str::split_whitespace).filter(|secret| secret.len() >= 6);
+        let secrets =
+            secrets.flat_map(str::split_whitespace).filter(|secret| secret.len() >= LEAST_SECRET);
         secrets.fold(text.into(), |text, secret| text.replace(secret, "(hidden)"))
     }
 }

@@ -18,6 +18,8 @@ pub use self::model::{ImageLimits, Model};
 use crate::records::Failure;
 
 const MCP_FILE: &str = ".mcp.json";
+/// Anything shorter is a placeholder key such as "x", and matches too much to be hidden.
+const LEAST_SECRET: usize = 6;
 
 /// The variables that wave reads, from the environment or a file's `env`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -213,6 +215,17 @@ impl Settings {
         let models = self.layers.iter().flat_map(|layer| layer.file.models.values());
         let fixed = Var::ALL.into_iter().filter(|var| var.is_secret()).map(|var| var.name());
         models.filter_map(|model| model.api_key_env.as_deref()).chain(fixed).collect()
+    }
+
+    /// The keys themselves, wherever they are set.
+    pub fn secrets(&self) -> Vec<String> {
+        let files = self.layers.iter().map(|layer| &layer.file);
+        let written = files.flat_map(|file| {
+            let keys = [Var::ApiKey, Var::VisionApiKey].map(|var| file.var(var).map(String::from));
+            keys.into_iter().chain(file.models.values().map(|model| model.api_key.clone()))
+        });
+        let exported = self.secret_variables().into_iter().map(|name| env::var(name).ok());
+        written.chain(exported).flatten().filter(|key| key.len() >= LEAST_SECRET).collect()
     }
 }
 

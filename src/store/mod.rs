@@ -9,6 +9,6 @@ pub mod temp;
 mod transcript;
 
 pub use self::archive::{Archive, Summary};
-pub use self::blobs::{file_hash, inline};
+pub use self::blobs::{file_hash, inline, with_hash};
 pub use self::conversation::Conversation;
 pub use self::draft::{Draft, DraftFile};

@@ -30,7 +30,7 @@ pub fn save(bytes: &[u8]) -> io::Result<PathBuf> {
     Ok(path)
 }
 
-fn folder() -> io::Result<PathBuf> {
+pub fn folder() -> io::Result<PathBuf> {
     let root = path::absolute(env::temp_dir())?;
     // A missing TMPDIR is the user's to create, and records cannot name a non-Unicode one.
     if !root.is_dir() || root.to_str().is_none() {

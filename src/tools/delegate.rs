@@ -1,0 +1,141 @@
+//! The `Agent` tool: a task for a subagent, with the images that it names already attached.
+
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::named::attach;
+use super::{Actor, Output, Reach, Toolbox, parse_arguments, read};
+use crate::agents::{Agent, VISION};
+use crate::pipeline::{Filter, Invocation, in_background};
+use crate::provider::ToolSpec;
+use crate::records::{Event, Failure, Image, Message, Role};
+use crate::settings::{Model, Var};
+use crate::store::Conversation;
+
+pub const NAME: &str = "Agent";
+
+#[derive(Deserialize)]
+struct Arguments {
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    prompt: String,
+    subagent_type: String,
+}
+
+/// None when there is no agent to call.
+pub fn spec(agents: &[Agent]) -> Option<ToolSpec> {
+    let lines: Vec<_> = agents.iter().map(|a| format!("- {}: {}", a.name, a.description)).collect();
+    let names: Vec<_> = agents.iter().map(|agent| &agent.name).collect();
+    (!agents.is_empty()).then(|| ToolSpec {
+        name: NAME.into(),
+        description: format!("Hands a task to a subagent and returns its answer. Subagents:\n{}", lines.join("\n")),
+        parameters: json!({
+            "type": "object",
+            "properties": {
+                "description": {"type": "string", "description": "The task in a few words"},
+                "prompt": {"type": "string", "description": "The whole task, with the paths it needs"},
+                "subagent_type": {"type": "string", "enum": names},
+            },
+            "required": ["description", "prompt", "subagent_type"],
+        }),
+    })
+}
+
+impl Toolbox {
+    pub async fn agents(&self, main: &Model) -> Result<Vec<Agent>, Failure> {
+        self.run_wave_agents(main, &["list"]).await
+    }
+
+    /// The model that an agent runs on. `--text-only` holds for those that inherit the main one.
+    pub fn model_of(&self, agent: &Agent, main: &Model) -> Model {
+        let is_vision_model =
+            |id| agent.is_named(VISION) && self.settings.get(Var::VisionModel) == Some(id);
+        match agent.model.as_deref() {
+            Some(id) if id != main.id || is_vision_model(id) => self.settings.model(id),
+            _ => main.clone(),
+        }
+    }
+
+    pub(super) async fn call_agent(
+        &self,
+        arguments: &str,
+        main: &Actor,
+        reach: &Reach,
+    ) -> Result<Output, Failure> {
+        let Arguments { description, prompt, subagent_type } = parse_arguments(arguments)?;
+        let task = if prompt.trim().is_empty() { description } else { prompt };
+        self.delegate(&subagent_type, &main.model, task, None, reach).await.map(Output::from)
+    }
+
+    /// Runs an agent on `task`, with the given images or else those that the task names.
+    pub async fn delegate(
+        &self,
+        name: &str,
+        main: &Model,
+        task: String,
+        images: Option<Vec<Image>>,
+        reach: &Reach,
+    ) -> Result<String, Failure> {
+        let found = self.run_wave_agents(main, &["show", "--", name]).await?.pop();
+        let agent = found.ok_or_else(|| Filter::Agents.unusable("it gave no result"))?;
+        let model = self.model_of(&agent, main);
+        let attached = match images {
+            Some(images) => Output { images, ..Output::default() },
+            None if !model.sees() => Output::default(),
+            None => {
+                let (task, reach, way_in) = (task.clone(), reach.clone(), self.way_in.clone());
+                let is_vision = agent.is_named(VISION);
+                in_background(move || attach(&task, &reach, &way_in, is_vision)).await?
+            }
+        };
+        let (name, id, images) = (agent.name.clone(), model.id.clone(), attached.images.len());
+        self.events.emit(Event::AgentStart { agent: name.clone(), model: id.clone(), images });
+
+        let mut conversation = Conversation::in_memory();
+        let text = format!("{task}\n{}", attached.text);
+        conversation
+            .push(Message::new(Role::User, text.trim()).with_images(attached.images), Vec::new());
+        let actor = self.subagent(agent, model, reach);
+        let started = Instant::now();
+        let answer = self.take_turn(&actor, &mut conversation, &mut |_| {}).await;
+        let (seconds, usage) =
+            (started.elapsed().as_secs_f64(), answer.as_ref().map(|a| a.usage).unwrap_or_default());
+        self.events.emit(Event::AgentEnd {
+            agent: name,
+            model: id,
+            seconds,
+            usage,
+            ok: answer.is_ok(),
+        });
+        Ok(format!("{}\n{}", attached.text, answer?.text.trim()).trim().into())
+    }
+
+    fn subagent(&self, agent: Agent, model: Model, reach: &Reach) -> Actor {
+        let offered = std::iter::once(read::spec()).chain(self.servers.specs().cloned());
+        let is_listed = |tool: &ToolSpec| {
+            agent.tools.iter().any(|listed| super::mcp::matches(listed, &tool.name))
+        };
+        Actor {
+            model,
+            tools: offered.filter(is_listed).collect(),
+            system: agent.prompt.unwrap_or_default(),
+            agents: Vec::new(),
+            name: Some(agent.name),
+            inherited: Some(reach.clone()),
+        }
+    }
+
+    async fn run_wave_agents(&self, main: &Model, action: &[&str]) -> Result<Vec<Agent>, Failure> {
+        let invocation = Invocation::new(Filter::Agents)
+            .option("--model", Some(&main.id))
+            .flag("--text-only", !main.sees())
+            .args(action);
+        let events = self.events.clone();
+        let records = in_background(move || invocation.answer(&[], &events)).await?;
+        let agents = serde_json::Deserializer::from_slice(&records).into_iter();
+        agents.collect::<Result<_, _>>().map_err(|error| Filter::Agents.unusable(error))
+    }
+}
