@@ -1,6 +1,6 @@
 //! The limits on one image.
 
-use crate::records::{MediaType, base64_len};
+use crate::records::MediaType;
 
 /// Gateways refuse a whole request for one image with a longer side.
 pub const HARD_SIDE_LIMIT: u32 = 8192;
@@ -29,7 +29,12 @@ impl Default for Budget {
 
 impl Budget {
     pub(super) fn holds_bytes(&self, bytes: usize) -> bool {
-        base64_len(bytes as u64) <= self.max_bytes
+        bytes <= self.room()
+    }
+
+    /// The most bytes whose base64 is within the budget.
+    pub(super) fn room(&self) -> usize {
+        (self.max_bytes / 4 * 3).min(MOST_FILE_BYTES) as usize
     }
 
     /// Where the two limits on a side conflict, the upper one wins.

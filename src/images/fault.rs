@@ -1,6 +1,9 @@
 //! Why an image is refused, and what to do about it.
 
 use std::fmt::Display;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::budget::{MOST_FILE_BYTES, MOST_PIXELS};
 use crate::records::{Code, Failure, MediaType};
@@ -22,6 +25,8 @@ pub enum Fault {
     /// A JPEG coding that wave cannot decode, in English and Chinese.
     RareCoding(&'static str, &'static str),
     TooManyPixels(u32, u32),
+    /// Not even one pixel fits in this many characters of base64.
+    BudgetTooSmall(u64),
 }
 
 impl Fault {
@@ -61,6 +66,14 @@ impl Fault {
                     "Convert it with `ffmpeg -i image.jpg image.png`, or save it again as PNG.",
                     "请用 `ffmpeg -i image.jpg image.png` 转换，或另存为 PNG。",
                 ),
+            ),
+            Self::BudgetTooSmall(limit) => Failure::new(
+                Code::TooLarge,
+                (
+                    format!("no size of this image fits in {limit} characters of base64"),
+                    format!("图片无论缩到多小都超过 {limit} 个 base64 字符"),
+                ),
+                ("Raise --max-bytes.", "请调大 --max-bytes。"),
             ),
             Self::TooManyPixels(width, height) => {
                 let limit = MOST_PIXELS / 1_000_000;
@@ -103,4 +116,26 @@ pub fn check_length(bytes: u64) -> Result<(), Failure> {
             MAKE_IT_SMALLER,
         )),
     }
+}
+
+/// Runs codecs, so that a panic in one costs only its image and prints nothing.
+pub fn contain<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    static AT_WORK: AtomicUsize = AtomicUsize::new(0);
+    static SILENCER: Once = Once::new();
+    SILENCER.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if AT_WORK.load(Ordering::Relaxed) == 0 {
+                usual(info);
+            }
+        }));
+    });
+    AT_WORK.fetch_add(1, Ordering::Relaxed);
+    let result = panic::catch_unwind(AssertUnwindSafe(work));
+    AT_WORK.fetch_sub(1, Ordering::Relaxed);
+    // libjpeg has no other way to report a fault than to unwind with it.
+    result.unwrap_or_else(|payload| match payload.downcast() {
+        Ok(fault) => Err(*fault),
+        Err(_) => Err(Fault::damaged("the decoder could not read it")),
+    })
 }

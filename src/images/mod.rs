@@ -1,15 +1,27 @@
 //! Images: what their bytes say, whether they decode, and how they come to fit a budget.
+//!
+//! `container`, `structure` and `location` read a file without decoding it. Pixels flow one way:
+//! `decode` yields rows, `render` scales them in bands, `encode` compresses each band, and `fit`
+//! decides what to ask of them.
 
 mod budget;
 mod container;
+mod crew;
+mod decode;
+mod encode;
 mod fault;
+mod fit;
 mod foreign;
 mod load;
 mod location;
+mod raster;
+mod render;
 mod structure;
 
 pub use self::budget::{Budget, HARD_SIDE_LIMIT};
 pub use self::container::{header_size, media_type};
+pub use self::decode::verify;
+pub use self::fit::{Fitted, Fitter};
 pub use self::foreign::is_image_file;
 pub use self::load::load;
 pub use self::location::strip;

@@ -3,8 +3,9 @@
 use image::metadata::Orientation;
 
 use super::container::Layout;
+use super::raster::Size;
 use super::{Budget, fault, foreign, media_type};
-use crate::records::{Failure, Image, MediaType};
+use crate::records::{Failure, Image, MediaType, Original};
 
 /// What a whole file says about itself.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -53,5 +54,14 @@ impl Structure {
         image.media_type = Some(self.media_type);
         (image.width, image.height) = (Some(self.width), Some(self.height));
         image.bytes = Some(self.bytes as u64);
+    }
+
+    pub(super) fn size(&self) -> Size {
+        Size { width: self.width, height: self.height }
+    }
+
+    pub(super) fn as_original(&self) -> Original {
+        let Self { media_type, width, height, .. } = *self;
+        Original { media_type, width, height, bytes: self.bytes as u64 }
     }
 }

@@ -5,15 +5,17 @@ use super::{Block, Content, Cursor, Fault, Layout};
 const END_OF_IMAGE: u8 = 0xd9;
 const START_OF_SCAN: u8 = 0xda;
 const APP1: u8 = 0xe1;
+/// Encoders write about ten. Each can cost a pass over the image for a few bytes of file.
+const MOST_SCANS: usize = 100;
 
 pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
     file.take(2)?;
-    let mut has_pixels = false;
+    let mut scans = 0;
     loop {
         let marker = next_marker(file)?;
         let start = file.at - 2;
         match marker {
-            END_OF_IMAGE if has_pixels => return Ok(file.at),
+            END_OF_IMAGE if scans > 0 => return Ok(file.at),
             END_OF_IMAGE => return Err(Fault::damaged("it has no pixel data")),
             // A second start: the first image was cut short and another follows.
             0xd8 => return Err(Fault::Truncated),
@@ -29,8 +31,11 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
             START_OF_SCAN if layout.size.is_none() => {
                 return Err(Fault::damaged("it has no frame header"));
             }
+            START_OF_SCAN if scans == MOST_SCANS => {
+                return Err(Fault::damaged(format_args!("it has over {MOST_SCANS} scans")));
+            }
             START_OF_SCAN => {
-                has_pixels = true;
+                scans += 1;
                 None
             }
             APP1 if data.starts_with(b"Exif\0") => Some(Content::Exif),

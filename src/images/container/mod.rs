@@ -5,7 +5,7 @@
 
 mod gif;
 mod jpeg;
-mod png;
+pub mod png;
 mod webp;
 
 use std::ops::Range;
@@ -111,7 +111,11 @@ impl<'a> Layout<'a> {
     /// `tiff` framed as this format's EXIF block.
     pub fn exif_block(&self, tiff: &[u8]) -> Vec<u8> {
         match self.format {
-            MediaType::Png => png::chunk(b"eXIf", tiff),
+            MediaType::Png => {
+                let mut block = Vec::new();
+                png::chunk(&mut block, b"eXIf", &[tiff]);
+                block
+            }
             MediaType::Jpeg => jpeg::exif_segment(tiff),
             MediaType::Webp => webp::chunk(b"EXIF", tiff),
             MediaType::Gif => Vec::new(),

@@ -2,8 +2,10 @@
 
 use super::{Block, Content, Cursor, Fault, Layout, Packing};
 
+pub const SIGNATURE: [u8; 8] = *b"\x89PNG\r\n\x1a\n";
+
 pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
-    if &file.array()? != b"\x89PNG\r\n\x1a\n" {
+    if file.array()? != SIGNATURE {
         return Err(Fault::damaged("its line ends were converted, as if it were text"));
     }
     let (mut lacks_palette, mut has_pixels) = (false, false);
@@ -87,8 +89,13 @@ fn text_block<'a>(
     })
 }
 
-pub fn chunk(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
-    let mut chunk = [&(data.len() as u32).to_be_bytes(), kind, data].concat();
-    chunk.extend(crc32fast::hash(&chunk[4..]).to_be_bytes());
-    chunk
+/// Appends a chunk whose data is `parts` joined.
+pub fn chunk(file: &mut Vec<u8>, kind: &[u8; 4], parts: &[&[u8]]) {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
+    file.reserve(length + 24);
+    file.extend((length as u32).to_be_bytes());
+    let start = file.len();
+    file.extend(kind);
+    parts.iter().for_each(|part| file.extend_from_slice(part));
+    file.extend(crc32fast::hash(&file[start..]).to_be_bytes());
 }

@@ -1,0 +1,126 @@
+//! PNG. Each band is a run of deflate blocks that refers to nothing before it.
+
+use zlib_rs::Strategy;
+use zlib_rs::adler32::{adler32, adler32_combine};
+
+use super::{Band, Channels, Fault, Palette, Piece, deflate};
+use crate::images::container::png::{SIGNATURE, chunk};
+
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
+const EMPTY_LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Filter {
+    /// Best for text and flat colour, whose pixels repeat exactly.
+    None = 0,
+    Left = 1,
+    /// Best for photographs, whose pixels are near their neighbours.
+    Paeth = 4,
+}
+
+pub fn compress(band: Band) -> Piece {
+    let photo = is_photographic(band);
+    let rows = filter(band, if photo { Filter::Paeth } else { Filter::None });
+    let packed =
+        deflate::general(&rows, 2, if photo { Strategy::Rle } else { Strategy::Default }).unwrap();
+    piece(band, &rows, packed)
+}
+
+pub fn compress_densely(band: Band) -> Result<Piece, Fault> {
+    let rows = filter(band, if is_photographic(band) { Filter::Paeth } else { Filter::None });
+    Ok(piece(band, &rows, deflate::general(&rows, 7, Strategy::Default)?))
+}
+
+pub fn compress_indices(band: Band) -> Result<Piece, Fault> {
+    let rows = filter(band, Filter::None);
+    Ok(piece(band, &rows, deflate::general(&rows, 4, Strategy::Default)?))
+}
+
+fn piece(band: Band, rows: &[u8], packed: Vec<u8>) -> Piece {
+    Piece { adler: (adler32(1, rows), rows.len() as u64), ..Piece::new(band, packed) }
+}
+
+/// Whether most pixels differ a little from the one before, as text and flat colour do not.
+fn is_photographic(band: Band) -> bool {
+    let step = band.channels.count();
+    let (mut same, mut all) = (0, 0);
+    for pair in band.pixels.chunks_exact(step * 61).map(|run| run.split_at(step)) {
+        same += usize::from(pair.1.starts_with(pair.0));
+        all += 1;
+    }
+    same * 2 < all
+}
+
+/// The rows, each after the number of its filter.
+fn filter(band: Band, filter: Filter) -> Vec<u8> {
+    let step = band.channels.count();
+    let mut rows = Vec::with_capacity(band.pixels.len() + band.height() as usize);
+    let mut above: Option<&[u8]> = None;
+    for row in band.rows() {
+        let (first, rest) = row.split_at(step);
+        match (filter, above.replace(row)) {
+            (Filter::None, _) => {
+                rows.push(Filter::None as u8);
+                rows.extend_from_slice(row);
+            }
+            (Filter::Paeth, Some(above)) => {
+                rows.push(Filter::Paeth as u8);
+                rows.extend(first.iter().zip(above).map(|(x, up)| x.wrapping_sub(*up)));
+                let around = row.iter().zip(&above[step..]).zip(above);
+                let guesses = around.map(|((&left, &up), &corner)| paeth(left, up, corner));
+                rows.extend(rest.iter().zip(guesses).map(|(x, guess)| x.wrapping_sub(guess)));
+            }
+            // The row above the first belongs to another band.
+            _ => {
+                rows.push(Filter::Left as u8);
+                rows.extend_from_slice(first);
+                rows.extend(rest.iter().zip(row).map(|(x, left)| x.wrapping_sub(*left)));
+            }
+        }
+    }
+    rows
+}
+
+/// Whichever neighbour is nearest to `left + up - corner`, in eight bits so that it vectorises.
+fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+    let (from_left, from_up) = (up.abs_diff(corner), left.abs_diff(corner));
+    let same_side = (left < corner) == (up < corner);
+    let from_corner = if same_side { u8::MAX } else { from_left.abs_diff(from_up) };
+    if from_left <= from_up && from_left <= from_corner {
+        left
+    } else if from_up <= from_corner {
+        up
+    } else {
+        corner
+    }
+}
+
+pub fn assemble(pieces: &[Piece], palette: Option<&Palette>) -> Vec<u8> {
+    let Some(first) = pieces.first() else { return Vec::new() };
+    let height: u32 = pieces.iter().map(|piece| piece.height).sum();
+    let colour_type = match (palette, first.channels) {
+        (Some(_), _) => 3,
+        (None, Channels::Grey) => 0,
+        (None, Channels::Rgb) => 2,
+        (None, _) => 6,
+    };
+    let header =
+        [&first.width.to_be_bytes()[..], &height.to_be_bytes(), &[8, colour_type, 0, 0, 0]];
+    let mut file = SIGNATURE.to_vec();
+    chunk(&mut file, b"IHDR", &header);
+    if let Some(colours) = palette.map(Palette::colours) {
+        chunk(&mut file, b"PLTE", &colours.iter().map(|rgba| &rgba[..3]).collect::<Vec<_>>());
+        if colours.iter().any(|rgba| rgba[3] < u8::MAX) {
+            chunk(&mut file, b"tRNS", &colours.iter().map(|rgba| &rgba[3..]).collect::<Vec<_>>());
+        }
+    }
+    let adler =
+        pieces.iter().fold(1, |sum, piece| adler32_combine(sum, piece.adler.0, piece.adler.1));
+    let adler = adler.to_be_bytes();
+    let mut stream = vec![&ZLIB_HEADER[..]];
+    stream.extend(pieces.iter().map(|piece| &piece.bytes[..]));
+    stream.extend([&EMPTY_LAST_BLOCK[..], &adler]);
+    chunk(&mut file, b"IDAT", &stream);
+    chunk(&mut file, b"IEND", &[]);
+    file
+}

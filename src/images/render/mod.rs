@@ -1,0 +1,200 @@
+//! One pass over a decoder's rows that makes any number of views of the image.
+//!
+//! The decoding thread copies rows into a window for each view. A full window is a job that any
+//! thread can scale, convert to sRGB and compress, so the decoded image never exists whole.
+//! Where a band starts depends only on the image, and so the result does not depend on threads.
+
+mod colour;
+mod resize;
+mod window;
+
+use std::mem;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use image::metadata::Orientation;
+
+use self::colour::Conversion;
+use self::resize::Scaler;
+use self::window::{Job, Window};
+use super::crew;
+use super::decode::Source;
+use super::encode::{Codec, Piece};
+use super::fault::Fault;
+use super::raster::{self, Band, Channels, Frame, Size};
+use crate::records::{MediaType, Region};
+
+/// A part of the image at some size, both as displayed.
+#[derive(Clone, Copy)]
+pub struct View {
+    pub region: Region,
+    pub size: Size,
+    /// Compresses the bands as they come. Without it, or if they must be turned, they make a frame.
+    pub codec: Option<Codec<'static>>,
+}
+
+pub enum Rendered {
+    File(Vec<u8>),
+    Frame(Frame),
+}
+
+impl Rendered {
+    pub fn into_frame(self) -> Result<Frame, Fault> {
+        match self {
+            Self::Frame(frame) => Ok(frame),
+            Self::File(file) => {
+                let format = super::media_type(&file).ok_or(Fault::Truncated)?;
+                Source::open(&file, format, 1)?.into_frame()
+            }
+        }
+    }
+}
+
+/// An image to render from.
+pub struct Scene<'a> {
+    pub source: Source<'a>,
+    /// As displayed, at full size.
+    pub size: Size,
+    pub orientation: Orientation,
+}
+
+impl<'a> Scene<'a> {
+    /// Decodes at the lowest resolution that still serves every view.
+    pub fn open(bytes: &'a [u8], found: &super::Structure, views: &[View]) -> Result<Self, Fault> {
+        let reduction =
+            views.iter().map(|view| view.region.width.max(view.region.height) / view.size.long());
+        let source = Source::open(bytes, found.media_type, reduction.min().unwrap_or(1))?;
+        Ok(Self { source, size: found.size(), orientation: found.orientation })
+    }
+
+    pub fn of_frame(frame: &'a Frame) -> Self {
+        let orientation = Orientation::NoTransforms;
+        Self { source: Source::of_frame(frame), size: frame.size, orientation }
+    }
+
+    /// The whole image as a frame.
+    pub fn scaled(self, size: Size, helpers: usize) -> Result<Frame, Fault> {
+        let view = View { region: self.size.whole(), size, codec: None };
+        self.render(&[view], helpers)?.pop().ok_or(Fault::Truncated)?.into_frame()
+    }
+
+    /// Decodes to the last row even if no view reaches it, since decoding is also the check.
+    pub fn render(mut self, views: &[View], helpers: usize) -> Result<Vec<Rendered>, Fault> {
+        let painter = Painter::new(&self, views);
+        let windows = views.iter().enumerate().map(|(index, view)| Window::new(&self, index, view));
+        let mut windows: Vec<_> = windows.collect();
+        let (decoded, painted) = crew::share(
+            helpers,
+            |scratch, job: Job| (job.view, painter.paint(scratch, job)),
+            |hand_over| {
+                let spare = || lock(&painter.spare_windows).pop().unwrap_or_default();
+                for y in 0..self.source.size.height {
+                    let row = self.source.rows.next()?;
+                    windows.iter_mut().for_each(|window| window.push(y, row, &spare, hand_over));
+                }
+                self.source.rows.finish(0)
+            },
+        );
+        decoded?;
+        let mut pieces: Vec<_> = views.iter().map(|_| Vec::new()).collect();
+        for (view, piece) in painted {
+            pieces[view].extend(piece?);
+        }
+        let parts = painter.sinks.into_iter().zip(pieces);
+        parts.map(|(sink, pieces)| sink.finish(pieces, helpers)).collect()
+    }
+}
+
+/// What the threads share.
+struct Painter {
+    channels: Channels,
+    orientation: Orientation,
+    conversion: Option<Conversion>,
+    sinks: Vec<Sink>,
+    /// Fresh memory costs a page fault for every 4 KB.
+    spare_windows: Mutex<Vec<Vec<u8>>>,
+}
+
+enum Sink {
+    Codec(Codec<'static>),
+    Frame(Mutex<Frame>),
+}
+
+#[derive(Default)]
+struct Scratch {
+    scaler: Scaler,
+    pixels: Vec<u8>,
+    other: Vec<u8>,
+}
+
+impl Painter {
+    fn new(scene: &Scene, views: &[View]) -> Self {
+        let Scene { source: Source { channels, profile, .. }, orientation, .. } = scene;
+        let painted = if *channels == Channels::Cmyk { Channels::Rgb } else { *channels };
+        let sink = |view: &View| match view.codec {
+            Some(codec) if *orientation == Orientation::NoTransforms => Sink::Codec(codec),
+            _ => Sink::Frame(Mutex::new(Frame::filled(view.size, painted, 0))),
+        };
+        Self {
+            channels: painted,
+            orientation: *orientation,
+            conversion: Conversion::new(*channels, profile.as_deref()),
+            sinks: views.iter().map(sink).collect(),
+            spare_windows: Mutex::default(),
+        }
+    }
+
+    fn paint(&self, scratch: &mut Scratch, job: Job) -> Result<Option<Piece>, Fault> {
+        let Scratch { scaler, pixels, other } = scratch;
+        scaler.scale(job.band(), job.axes, job.has_alpha, pixels)?;
+        lock(&self.spare_windows).push(job.pixels);
+        if let Some(conversion) = &self.conversion {
+            conversion.apply(pixels, other)?;
+            mem::swap(pixels, other);
+        }
+        let band = Band { width: job.axes[0].outputs, channels: self.channels, pixels };
+        match &self.sinks[job.view] {
+            Sink::Frame(frame) => {
+                lock(frame).paste(band, job.top, self.orientation);
+                Ok(None)
+            }
+            Sink::Codec(codec) if band.channels == Channels::Rgba && !job.has_alpha => {
+                raster::flatten(band.pixels, other);
+                codec.compress(Band { channels: Channels::Rgb, pixels: other, ..band }).map(Some)
+            }
+            Sink::Codec(codec) => codec.compress(band).map(Some),
+        }
+    }
+}
+
+impl Sink {
+    fn finish(self, mut pieces: Vec<Piece>, helpers: usize) -> Result<Rendered, Fault> {
+        match self {
+            Self::Frame(frame) => {
+                let mut frame = frame.into_inner().unwrap_or_else(PoisonError::into_inner);
+                if frame.channels == Channels::Rgba && raster::is_opaque(&frame.pixels) {
+                    raster::flatten(&mem::take(&mut frame.pixels), &mut frame.pixels);
+                    frame.channels = Channels::Rgb;
+                }
+                Ok(Rendered::Frame(frame))
+            }
+            Self::Codec(codec) => {
+                // Most alpha channels are opaque throughout, so bands go without one until the
+                // first clear pixel. If that comes late, the bands before it are done again.
+                let late = pieces.iter().position(|piece| piece.channels == Channels::Rgba);
+                if let (MediaType::Png, Some(late @ 1..)) = (codec.media_type(), late) {
+                    let mut top = Rendered::File(codec.assemble(&pieces[..late])).into_frame()?;
+                    let rgb = top.pixels.as_chunks().0.iter();
+                    top.pixels = rgb.flat_map(|&[r, g, b]| [r, g, b, u8::MAX]).collect();
+                    top.channels = Channels::Rgba;
+                    pieces.splice(..late, codec.compress_all(&top, helpers)?);
+                }
+                Ok(Rendered::File(codec.assemble(&pieces)))
+            }
+        }
+    }
+}
+
+/// A thread that panicked costs the whole image, so what it left behind is never used.
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
