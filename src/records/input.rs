@@ -1,5 +1,6 @@
 //! What a filter is given: files, or on stdin records, paths or one image's bytes.
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::iter;
 use std::path::{self, Path, PathBuf};
@@ -36,8 +37,10 @@ impl Input {
     pub fn from_args(files: Vec<PathBuf>) -> Inputs {
         let files = if files.is_empty() { vec!["-".into()] } else { files };
         Box::new(files.into_iter().flat_map(|file| -> Inputs {
-            if file == Path::new("-") {
+            if file == Path::new("-") || file == Path::new("/dev/stdin") {
                 Self::from_reader(io::stdin())
+            } else if let Some(pipe) = open_pipe(&file) {
+                Self::from_reader(pipe)
             } else {
                 Box::new(iter::once(Self::from_path(&file, Origin::Named)))
             }
@@ -153,6 +156,15 @@ impl From<Input> for Result<Image, Failure> {
             Input::Upstream(failure) | Input::Bad(failure) => Err(failure),
         }
     }
+}
+
+/// An argument such as `<(command)`, which can be read only once and has no lasting path.
+fn open_pipe(path: &Path) -> Option<File> {
+    #[cfg(unix)]
+    let is_pipe = std::os::unix::fs::FileTypeExt::is_fifo(&path.metadata().ok()?.file_type());
+    #[cfg(not(unix))]
+    let is_pipe = false;
+    is_pipe.then(|| File::open(path).ok())?
 }
 
 /// Whether a stream that starts with `head` is something other than text.
