@@ -85,9 +85,9 @@ install_tools() {
   rm -rf "$tools"
   # micromamba would leave files in the real home, whose channel mirrors still apply.
   mkdir -p "$cache/scratch"
-  CONDARC=${CONDARC:-$HOME/.condarc} HOME=$cache/scratch quietly \
-    "$micromamba" create --yes --prefix "$tools" --override-channels --channel conda-forge \
-    "$llama" pytorch-cpu python=3.12 pip
+  if [[ -f $HOME/.condarc ]]; then ln -sf "$HOME/.condarc" "$cache/scratch"; fi
+  HOME=$cache/scratch quietly "$micromamba" create --yes --prefix "$tools" \
+    --override-channels --channel conda-forge "$llama" pytorch-cpu python=3.12 pip
   touch "$tools/complete"
 }
 
