@@ -57,7 +57,7 @@ fn offered<'a>(types: &'a [String], wanted: &'a [&str]) -> impl Iterator<Item = 
 }
 
 fn decodable(bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
-    bitmap::to_png(&bytes).unwrap_or_else(|| images::inspect(&bytes).map(|_| bytes))
+    bitmap::to_png(&bytes).unwrap_or_else(|| images::verify(&bytes).map(|_| bytes))
 }
 
 /// The files of a list, whose other lines are comments, `copy` or `cut`, or web addresses.

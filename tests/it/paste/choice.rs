@@ -121,6 +121,16 @@ fn bytes_that_do_not_decode_give_way_to_the_next_type_and_back_end() {
 }
 
 #[test]
+fn a_well_formed_png_must_also_decode() {
+    let mut hollow = Vec::new();
+    let mut writer = png::Encoder::new(&mut hollow, 4, 4).write_header().unwrap();
+    writer.write_chunk(png::chunk::IDAT, b"no pixels in here").unwrap();
+    drop(writer);
+    let run = paste_from(&Sandbox::new(), &[("image/png", &hollow)], &[]);
+    assert_eq!(run.exits(1).record()["code"], "corrupt");
+}
+
+#[test]
 fn wayland_is_asked_before_x11() {
     let (sandbox, new, stale) = (Sandbox::new(), png(4, 4, 1), png(4, 4, 2));
     xclip(&sandbox, &[("image/png", &stale)]);
