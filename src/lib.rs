@@ -5,6 +5,7 @@
 //! layers above it. `docs/architecture.md` draws the picture.
 
 mod records;
+mod stderr;
 mod sync;
 
 mod images;

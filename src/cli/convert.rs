@@ -6,9 +6,10 @@ use std::num::NonZeroU64;
 use super::model_args::ModelArgs;
 use super::output::{Outcome, Output, notice};
 use super::{Command, Status};
-use crate::records::{Body, Event, Events, Failure, MediaType, Part, text};
-use crate::request::{Converter, RequestBudget, Source, budget_under};
+use crate::records::{Body, Failure, MediaType, Part};
+use crate::request::{Converter, Source};
 use crate::settings::{Model, Settings, Var};
+use crate::stderr::warnings_only;
 
 const AFTER_HELP: &str = "\
 Reads stdin: Chat Completions messages (one a line, an array, or a whole request
@@ -92,25 +93,19 @@ impl Args {
         let limits = &mut model.image;
         limits.max_request_bytes =
             limits.max_request_bytes.into_iter().chain(self.max_request_bytes).min();
-        let mut budget = budget_under(limits);
-        budget.formats.retain(|format| self.accept.is_empty() || self.accept.contains(format));
-        if !MediaType::PORTABLE.iter().any(|format| budget.formats.contains(format)) {
-            let message = format!("--accept leaves no format that wave can write for {}", model.id);
-            return Err(Failure::fatal(message, "Accept png or jpeg."));
-        }
-        Ok(Converter {
-            budget,
-            request_budget: RequestBudget::under(limits),
-            model,
+        let mut converter = Converter {
             max_output_tokens: settings.number(Var::MaxOutputTokens)?,
             shrink: !self.no_shrink,
             exact: self.exact,
-            events: Events::new(|event| {
-                if let Event::Warning { message } = event {
-                    notice(text::one_line(&message));
-                }
-            }),
-        })
+            ..Converter::new(model, warnings_only())
+        };
+        let formats = &mut converter.budget.formats;
+        formats.retain(|format| self.accept.is_empty() || self.accept.contains(format));
+        if !MediaType::PORTABLE.iter().any(|format| formats.contains(format)) {
+            let message = "--accept leaves no format that wave can write and the model takes";
+            return Err(Failure::fatal(message, "Accept png or jpeg."));
+        }
+        Ok(converter)
     }
 }
 

@@ -1,39 +1,15 @@
-//! Records on stdout, and messages for people on stderr.
+//! Records on stdout.
 
-use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
-use std::sync::LazyLock;
 
 use serde::Serialize;
 
 use super::Status;
 use crate::records::{Failure, Image, Input, Record, text};
+pub use crate::stderr::{notice, report};
 use crate::store::temp;
 
-static PROGRAM: LazyLock<String> = LazyLock::new(|| {
-    let called_as = std::env::args_os().next().unwrap_or_default();
-    Path::new(&called_as).file_stem().unwrap_or_default().to_string_lossy().into_owned()
-});
-
-/// Prints one line on stderr, under the program's name.
-pub fn notice(message: impl Display) {
-    let line = format!("{}: {message}\n", *PROGRAM);
-    // A closed stderr must not stop the work.
-    let _ = io::stderr().write_all(text::printable(&line).as_bytes());
-}
-
-/// Prints a failure's cause and next step on stderr.
-pub fn report(failure: &Failure) {
-    let cause = text::one_line(&failure.to_string());
-    match failure.hint.localized() {
-        "" => notice(cause),
-        hint => notice(format_args!("{cause}\n  hint: {hint}")),
-    }
-}
-
 /// What became of one input.
-#[expect(clippy::large_enum_variant, reason = "images are the common case")]
 pub enum Outcome {
     Done(Image),
     Failed(Failure),
@@ -93,13 +69,25 @@ impl Output {
 
     /// Writes one record at once, since the next stage may be waiting for it.
     pub fn write(&self, record: &impl Serialize) -> io::Result<()> {
+        io::stdout().write_all(&self.format(record)?)
+    }
+
+    /// Writes a line of JSON that is already made.
+    pub fn write_json(&self, line: &[u8]) -> io::Result<()> {
+        if self.terminal {
+            return self.write(&serde_json::from_slice::<serde_json::Value>(line)?);
+        }
+        io::stdout().write_all(line)
+    }
+
+    pub fn format(&self, record: &impl Serialize) -> io::Result<Vec<u8>> {
         let mut json = if self.terminal {
             escape_for_terminal(&serde_json::to_string_pretty(record)?).into_bytes()
         } else {
             serde_json::to_vec(record)?
         };
         json.push(b'\n');
-        io::stdout().write_all(&json)
+        Ok(json)
     }
 }
 

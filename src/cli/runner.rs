@@ -42,9 +42,13 @@ pub fn main<C: Command>() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn could_not_run(error: &anyhow::Error, writes_records: bool) -> Status {
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn could_not_run(error: &anyhow::Error, writes_records: bool) -> Status {
+    if is_closed_pipe(error) {
         return Status::Success;
     }
     let failure = match error.downcast_ref::<Failure>() {

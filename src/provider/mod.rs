@@ -6,6 +6,7 @@
 mod fault;
 pub mod ollama;
 mod pace;
+mod probe;
 mod recover;
 mod reply;
 mod retry;
@@ -19,6 +20,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::pace::Pace;
+pub use self::probe::Sight;
 use self::recover::Quirks;
 use self::transport::Transport;
 use crate::pipeline::{Filter, Invocation, in_background};
@@ -98,12 +100,6 @@ impl Provider {
     /// The tokens of every call so far, also of those whose answer was no good.
     pub fn used(&self) -> Usage {
         *lock(&self.used)
-    }
-
-    /// Whether the model's server answers and takes the key, without spending a token.
-    pub async fn ping(&self, model: &Model) -> Result<(), Failure> {
-        let endpoint = self.settings.endpoint(&model.id)?;
-        self.transport.ping(&endpoint).await.map_err(|fault| fault.explain(&endpoint, model, false))
     }
 
     /// The request body for `question`, as wave-convert writes it.

@@ -22,6 +22,7 @@ pub struct Transport {
     has_connected: AtomicBool,
 }
 
+#[allow(deprecated, reason = "aws-lc, which adds post-quantum key exchange, is slow to build")]
 pub fn client_builder() -> ClientBuilder {
     // Fails only if a provider is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();

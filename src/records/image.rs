@@ -85,6 +85,22 @@ impl Image {
         format!("[Image #{}]", self.number())
     }
 
+    /// Its label, size, and where it came from.
+    pub fn caption(&self) -> String {
+        let (width, height) = self.size();
+        let mut caption = format!("{} {width}x{height}", self.label());
+        if let Some(was) = self.original.filter(|was| (was.width, was.height) != (width, height)) {
+            caption += &format!(" (from {}x{})", was.width, was.height);
+        }
+        if !self.slices.is_empty() {
+            caption += &format!(" + {} slices", self.slices.len());
+        }
+        if let Some(path) = &self.path {
+            caption += &format!(" {}", path.display());
+        }
+        text::one_line(&caption)
+    }
+
     /// The line that a model gets in its place.
     pub fn left_out(&self, why: &str) -> String {
         let place = self.path.as_ref().map(|path| format!("{}: ", path.display()));

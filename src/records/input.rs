@@ -16,7 +16,6 @@ const BUFFER: usize = 64 << 10;
 pub type Inputs = Box<dyn Iterator<Item = Input> + Send>;
 
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "images are the common case")]
 pub enum Input {
     Image(Image, Origin),
     /// An earlier stage's error record, which that stage has already printed.

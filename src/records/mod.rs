@@ -27,7 +27,6 @@ pub type Extra = std::collections::BTreeMap<String, serde_json::Value>;
 /// One line of a filter's output.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "images are the common case")]
 pub enum Record {
     Image(Image),
     Error(Failure),

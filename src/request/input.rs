@@ -24,6 +24,12 @@ struct Shape {
     role: Option<IgnoredAny>,
 }
 
+impl From<Body> for Source {
+    fn from(body: Body) -> Self {
+        Self { body, ..Self::default() }
+    }
+}
+
 impl Source {
     pub fn read(stdin: impl Read + Send + 'static, prompt: Option<String>) -> io::Result<Self> {
         let prompt = prompt.filter(|prompt| !prompt.trim().is_empty());

@@ -13,7 +13,7 @@ mod shed;
 pub use self::input::Source;
 use self::layout::Layout;
 use crate::images::Budget;
-use crate::records::{Body, Events, Failure};
+use crate::records::{Body, Events, Failure, Message, Part};
 use crate::settings::ImageLimits;
 use crate::settings::Model;
 
@@ -35,7 +35,7 @@ pub struct Converter {
 }
 
 impl RequestBudget {
-    pub fn under(limits: &ImageLimits) -> Self {
+    fn under(limits: &ImageLimits) -> Self {
         let bytes = limits.max_request_bytes.map_or(u64::MAX, Into::into).min(20_000_000);
         let images = limits.max_images.map_or(u32::MAX, Into::into).min(100) as usize;
         Self { bytes, images }
@@ -54,6 +54,29 @@ pub fn budget_under(limits: &ImageLimits) -> Budget {
 }
 
 impl Converter {
+    pub fn new(model: Model, events: Events) -> Self {
+        let (budget, request_budget) =
+            (budget_under(&model.image), RequestBudget::under(&model.image));
+        Self {
+            model,
+            budget,
+            request_budget,
+            max_output_tokens: None,
+            shrink: true,
+            exact: false,
+            events,
+        }
+    }
+
+    /// What one user message's parts become.
+    pub fn parts(&self, message: Message) -> Vec<Part> {
+        let body = self.convert(Body { messages: vec![message], ..Body::default() }.into());
+        body.into_iter()
+            .flat_map(|body| body.messages)
+            .flat_map(|message| message.content.0)
+            .collect()
+    }
+
     /// The request, or what is wrong with the new images. Old damage only becomes notes.
     pub fn convert(&self, source: Source) -> Result<Body, Vec<Failure>> {
         let first_new = source.first_new_message();

@@ -4,6 +4,8 @@ use std::env;
 
 use url::Url;
 
+use super::file::ModelEntry;
+use super::listing::shown_variable;
 use super::{LEAST_SECRET, Layer, Settings, Var, trust};
 use crate::records::Failure;
 
@@ -128,15 +130,14 @@ impl Settings {
         }
         match env::var(value).ok().filter(|secret| !secret.trim().is_empty()) {
             Some(secret) => Ok(Some((key.rank, value.into(), secret.trim().into()))),
-            None => {
-                // People paste the key itself here, and then it must not be repeated.
-                let is_name = value.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
-                let variable = if is_name { value } else { "a variable" };
-                Err(Failure::fatal(
-                    format!("{} names {variable}, which is not set", key.name),
-                    "Export the key under that name in your shell.",
-                ))
-            }
+            None => Err(Failure::fatal(
+                format!(
+                    "{} names the variable {}, which is not set",
+                    key.name,
+                    shown_variable(value)
+                ),
+                "Export the key under that name in your shell.",
+            )),
         }
     }
 
@@ -154,7 +155,7 @@ impl Settings {
         &self,
         model: &str,
         key: &str,
-        field: fn(&super::file::ModelEntry) -> Option<&str>,
+        field: fn(&ModelEntry) -> Option<&str>,
     ) -> Option<Setting<'_>> {
         self.layers.iter().enumerate().find_map(|(rank, layer)| {
             let value = field(layer.file.model_entry(model)?)?;

@@ -2,6 +2,7 @@
 
 mod endpoint;
 mod file;
+mod listing;
 mod model;
 pub mod places;
 pub mod trust;

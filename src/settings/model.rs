@@ -2,7 +2,7 @@
 
 use std::num::{NonZeroU32, NonZeroU64};
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Settings, Var};
 use crate::records::{Extra, Failure, MediaType};
@@ -25,7 +25,7 @@ impl Model {
 }
 
 /// A model's `image` settings, which can only tighten the budget.
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object of image limits")]
 pub struct ImageLimits {
     pub max_side: Option<NonZeroU32>,

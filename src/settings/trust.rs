@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::listing::shown_variable;
 use super::{Layer, MCP_FILE, Settings, Source, Var, places, shown_url};
 use crate::records::Failure;
 use crate::store::private;
@@ -72,7 +73,7 @@ pub fn claims(settings: &Settings) -> Vec<Claim> {
                 claim(name("apiKey"), key, Var::ApiKey.shown(key));
             }
             if let Some(variable) = &entry.api_key_env {
-                claim(name("apiKeyEnv"), variable, variable.clone());
+                claim(name("apiKeyEnv"), variable, shown_variable(variable).into());
             }
         }
         for pattern in &file.permissions.allow {

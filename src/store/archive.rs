@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::blobs::{self, Blobs};
@@ -30,6 +31,14 @@ pub struct Summary {
     pub images: usize,
     /// The start of the first question.
     pub title: String,
+}
+
+impl Summary {
+    /// The time of the last change, to the minute, in the local zone.
+    pub fn updated_here(&self) -> String {
+        let time = self.updated.parse::<Timestamp>().unwrap_or_default();
+        time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    }
 }
 
 impl Archive {
@@ -77,7 +86,15 @@ impl Archive {
         Err(Failure::fatal(format!("{problem} `{prefix}`"), "`wave history list` shows the ids."))
     }
 
-    pub fn open(&self, id: &str) -> Result<Conversation, Failure> {
+    /// The conversation whose id starts with `prefix`, or else the latest in `directory`.
+    pub fn reopen(&self, prefix: Option<&str>, directory: &Path) -> Result<Conversation, Failure> {
+        let latest = || {
+            let hint = "`wave history list` shows those of other directories.";
+            let id =
+                self.ids_in(directory).map_err(|error| Failure::io(&self.root, &error))?.next();
+            id.ok_or_else(|| Failure::fatal("there is no conversation in this directory", hint))
+        };
+        let id = &prefix.map_or_else(latest, |prefix| self.find(prefix))?;
         Transcript::open(self, id).and_then(Conversation::load).map_err(|error| {
             let message = format!("this conversation cannot be opened: {error}");
             Failure::fatal(message, "Nothing was changed.").at(&self.transcript_path(id))

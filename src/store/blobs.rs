@@ -61,9 +61,10 @@ pub fn file_hash(path: &Path) -> io::Result<blake3::Hash> {
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
 }
 
-/// Notes what the image's file holds now, so that a later change to it shows.
+/// Notes what the image's file held when it was first attached, so that a later change shows.
 pub fn with_hash(mut image: Image) -> Image {
-    let hash = image.path.as_deref().and_then(|path| file_hash(path).ok());
-    image.attachment.get_or_insert_default().hash = hash.map(|hash| hash.to_hex().to_string());
+    let attachment = image.attachment.get_or_insert_default();
+    let now = || Some(file_hash(image.path.as_deref()?).ok()?.to_hex().to_string());
+    attachment.hash = attachment.hash.take().or_else(now);
     image
 }

@@ -77,9 +77,11 @@ impl Conversation {
     }
 
     /// Takes back a question that got no answer, so that it cannot spoil later turns.
-    pub fn withdraw_question(&mut self) -> bool {
+    pub fn withdraw_question(&mut self) {
         let last = self.entries[self.saved..].last().and_then(Entry::message);
-        last.is_some_and(|message| message.role == Role::User) && self.entries.pop().is_some()
+        if last.is_some_and(|message| message.role == Role::User) {
+            self.entries.pop();
+        }
     }
 
     /// Writes what is new. What fails to be written stays in memory, for the next try.

@@ -58,12 +58,7 @@ impl Header {
     pub fn read(path: &Path) -> io::Result<Self> {
         let mut line = String::new();
         BufReader::new(File::open(path)?).read_line(&mut line)?;
-        let header: Self = serde_json::from_str(&line)?;
-        if header.version > VERSION {
-            let why = format!("it has format version {}, so it needs a newer wave", header.version);
-            return Err(io::Error::new(io::ErrorKind::Unsupported, why));
-        }
-        Ok(header)
+        Ok(serde_json::from_str(&line)?)
     }
 }
 
@@ -89,6 +84,10 @@ impl Transcript {
 
     pub fn open(archive: &Archive, id: &str) -> io::Result<Self> {
         let header = Header { id: id.into(), ..Header::read(&archive.transcript_path(id))? };
+        if header.version > VERSION {
+            let why = format!("it has format version {}, so it needs a newer wave", header.version);
+            return Err(io::Error::new(io::ErrorKind::Unsupported, why));
+        }
         Ok(Self { archive: archive.clone(), header, offset: 0 })
     }
 

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::mcp::{Approver, Consent, Servers};
 pub use self::reach::Reach;
-pub use self::read::{Zoom, describe_read};
+pub use self::read::{Zoom, describe_read, is_picture};
 pub use self::turn::{Actor, Answer};
 use crate::pipeline::WayIn;
 use crate::provider::Provider;

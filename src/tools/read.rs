@@ -159,7 +159,7 @@ fn zoom_into_copy(copy: Image, region: Region, mut way_in: WayIn) -> Result<Imag
 }
 
 /// An SVG is refused as an image, but reads well as text.
-pub(super) fn is_picture(path: &Path) -> bool {
+pub fn is_picture(path: &Path) -> bool {
     images::is_image_file(path) && !path.extension().is_some_and(|e| e.eq_ignore_ascii_case("svg"))
 }
 

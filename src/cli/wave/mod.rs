@@ -1,13 +1,126 @@
-//! `wave`
+//! `wave`: a question, the chat, or one of the subcommands.
+
+mod ask;
+mod describe;
+mod doctor;
+mod first_run;
+mod history;
+mod mcp;
+mod piped;
+mod trust;
+
+use std::ffi::OsString;
 
 use super::{Command, Status};
+use crate::pipeline::{Filter, Invocation};
 
+const AFTER_HELP: &str = "\
+Examples:
+  wave --paste 'Why does this build fail?'
+  wave -i before.png -i after.png 'What changed?'
+  git diff | wave -i mockup.png 'Does this match the mock-up?' -
+  wave -c 'And how do I fix it?'
+  wave
+
+Exit status:
+  0    answered
+  1    an image was bad, so nothing was sent; or the request failed or was cut off
+  2    could not run: usage, settings, trust, a wrong key or an unknown model
+  130  interrupted";
+
+/// Get any screenshot to any language model
 #[derive(clap::Parser)]
-#[command(name = "wave", version)]
-pub struct Args {}
+#[command(name = "wave", version, after_help = AFTER_HELP, args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+
+    #[command(flatten)]
+    ask: ask::Args,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    Describe(describe::Args),
+    History(history::Args),
+    Doctor(doctor::Args),
+    Trust(trust::Args),
+    Mcp(mcp::Args),
+    /// Run wave-paste
+    Paste(Forwarded),
+    /// Run wave-imgcheck
+    Imgcheck(Forwarded),
+    /// Run wave-shrink
+    Shrink(Forwarded),
+    /// Run wave-convert
+    Convert(Forwarded),
+    /// Run wave-agents
+    Agents(Forwarded),
+}
+
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+struct Forwarded {
+    /// The filter's own arguments
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<OsString>,
+}
 
 impl Command for Args {
     fn run(self) -> anyhow::Result<Status> {
-        anyhow::bail!("not built yet")
+        match self.action {
+            None => block_on(self.ask.run()),
+            Some(Action::Describe(args)) => block_on(args.run()),
+            Some(Action::History(args)) => args.run(),
+            Some(Action::Doctor(args)) => block_on(args.run()),
+            Some(Action::Trust(args)) => args.run(),
+            Some(Action::Mcp(args)) => block_on(args.run()),
+            Some(Action::Paste(rest)) => rest.run(Filter::Paste),
+            Some(Action::Imgcheck(rest)) => rest.run(Filter::Imgcheck),
+            Some(Action::Shrink(rest)) => rest.run(Filter::Shrink),
+            Some(Action::Convert(rest)) => rest.run(Filter::Convert),
+            Some(Action::Agents(rest)) => rest.run(Filter::Agents),
+        }
     }
+
+    fn writes_records(&self) -> bool {
+        match &self.action {
+            None => self.ask.writes_records(),
+            Some(Action::Trust(_) | Action::Mcp(_)) => false,
+            Some(Action::Doctor(args)) => args.json,
+            Some(_) => true,
+        }
+    }
+
+    fn usually_writes_records() -> bool {
+        std::env::args_os()
+            .skip(1)
+            .enumerate()
+            .any(|(at, arg)| arg == "--json" || at == 0 && arg == "describe")
+    }
+}
+
+impl Forwarded {
+    fn run(self, filter: Filter) -> anyhow::Result<Status> {
+        let mut command = Invocation::new(filter).args(self.args).command();
+        #[cfg(unix)]
+        let status = Err::<std::process::ExitStatus, _>(std::os::unix::process::CommandExt::exec(
+            &mut command,
+        ));
+        #[cfg(not(unix))]
+        let status = command.status();
+        Ok(match status.map_err(|error| filter.unusable(error))?.code() {
+            Some(0) => Status::Success,
+            Some(1) => Status::ItemFailed,
+            _ => Status::CouldNotRun,
+        })
+    }
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<Status>>) -> anyhow::Result<Status> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let status = runtime.block_on(work);
+    // A thread may still be blocked on stdin, or on a filter whose result nobody wants.
+    runtime.shutdown_background();
+    status
 }

@@ -1,0 +1,297 @@
+//! `wave [PROMPT]`
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::ValueHint;
+use serde::Serialize;
+
+use super::first_run;
+use super::piped::{self, Piped};
+use crate::chat::{self, Chat, Question, Screen, Session, Stop};
+use crate::cli::Status;
+use crate::cli::model_args::ModelArgs;
+use crate::cli::output::Output;
+use crate::pipeline::{Fit, WayIn, in_background};
+use crate::provider::Provider;
+use crate::records::{Code, Event, Events, Failure, Image, Input, Record, Usage};
+use crate::settings::{Settings, places};
+use crate::stderr::{notice, report};
+use crate::store::{Archive, Conversation};
+use crate::tools::{Reach, Servers, Toolbox};
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The question; without one, on a terminal, the chat. A lone - reads stdin
+    #[arg(value_name = "PROMPT")]
+    words: Vec<String>,
+
+    /// Attach an image: a file, a folder, or a file:// or data: URL (repeatable)
+    #[arg(short = 'i', long = "image", value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    images: Vec<OsString>,
+
+    /// Attach the clipboard's image
+    #[arg(long)]
+    paste: bool,
+
+    #[command(flatten)]
+    model: ModelArgs,
+
+    /// Continue the latest conversation in this directory
+    #[arg(short = 'c', long = "continue", conflicts_with = "resume")]
+    latest: bool,
+
+    /// Continue the conversation whose id starts with ID
+    #[arg(long, value_name = "ID")]
+    resume: Option<String>,
+
+    /// Have the vision subagent read new images before the main model is asked
+    #[arg(long)]
+    auto_describe: bool,
+
+    /// Do not cut long images into readable slices
+    #[arg(long)]
+    no_tile: bool,
+
+    /// Keep location metadata, trailing bytes and EXIF rotation
+    #[arg(long)]
+    exact: bool,
+
+    /// Let Read reach this folder too (repeatable)
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    add_dir: Vec<PathBuf>,
+
+    /// Run an MCP tool without asking: its name, mcp__SERVER, or a start and * (repeatable)
+    #[arg(long, value_name = "TOOL", value_delimiter = ',')]
+    allow_tool: Vec<String>,
+
+    /// Print the first request instead of sending it
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Write events as records instead of the answer's text
+    #[arg(long)]
+    json: bool,
+
+    /// Do not read stdin
+    #[arg(short = 'n', long)]
+    no_stdin: bool,
+
+    /// Print each pipeline of filters that is run
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+/// The last record of `--json`.
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "answer")]
+struct AnswerRecord<'a> {
+    text: &'a str,
+    model: &'a str,
+    /// Of every call in the turn, subagents' too.
+    usage: Usage,
+    conversation: Option<&'a str>,
+}
+
+impl Args {
+    pub fn writes_records(&self) -> bool {
+        self.json || self.dry_run
+    }
+
+    pub async fn run(self) -> anyhow::Result<Status> {
+        let screen = Arc::new(Screen::new(self.verbose));
+        let mut session = self.session(&screen).await?;
+        let status = if self.is_chat() {
+            let way_in = self.way_in(&session.toolbox.events);
+            match self.attachments(Vec::new(), way_in.clone()).await? {
+                Some(images) => {
+                    let mut chat = Chat::new(session, Arc::clone(&screen), archive()?, way_in);
+                    let ended = chat.run(images).await;
+                    session = chat.into_session();
+                    ended.map(|()| Status::Success)
+                }
+                None => Ok(Status::ItemFailed),
+            }
+        } else {
+            self.ask_once(&mut session, &screen).await
+        };
+        session.toolbox.servers.stop().await;
+        screen.finish()?;
+        status
+    }
+
+    fn is_chat(&self) -> bool {
+        let is_interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
+        is_interactive && self.words.is_empty() && !self.writes_records() && !self.names_stdin()
+    }
+
+    async fn session(&self, screen: &Arc<Screen>) -> anyhow::Result<Session> {
+        let mut settings = Settings::load()?.with_mcp_file()?;
+        first_run::complete(&mut settings, self.model.model.as_deref()).await?;
+        let model = self.model.resolve(&settings)?;
+        if !self.dry_run {
+            settings.endpoint(&model.id)?;
+        }
+        let (settings, events) = (Arc::new(settings), self.events(screen));
+        let conversation = self.conversation(&settings)?;
+        let toolbox = Toolbox {
+            roots: Reach::roots(settings.directory(), &self.add_dir)?,
+            provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?,
+            way_in: WayIn { english: true, ..self.way_in(&events) },
+            servers: Servers::start(&settings, &self.allow_tool, chat::approver(screen), &events)
+                .await?,
+            settings,
+            events,
+        };
+        let (auto_describe, hang_up) = (self.auto_describe, Arc::clone(&screen.hang_up));
+        Ok(Session { toolbox, model, conversation, auto_describe, hang_up })
+    }
+
+    fn conversation(&self, settings: &Settings) -> Result<Conversation, Failure> {
+        if self.latest || self.resume.is_some() {
+            archive()?.reopen(self.resume.as_deref(), settings.directory())
+        } else {
+            Ok(archive()?.start(settings.directory()))
+        }
+    }
+
+    fn events(&self, screen: &Arc<Screen>) -> Events {
+        let (screen, json, verbose) =
+            (Arc::clone(screen), self.json && !self.dry_run, self.verbose);
+        let output = Output::new();
+        Events::new(move |event| {
+            if json && (verbose || !matches!(event, Event::Pipeline { .. })) {
+                screen.settle();
+                screen.write(&output.format(&event).unwrap_or_default());
+            }
+            if !(json && matches!(event, Event::Text { .. })) {
+                screen.show(event);
+            }
+        })
+    }
+
+    fn way_in(&self, events: &Events) -> WayIn {
+        let fit = Fit { tile: !self.no_tile, exact: self.exact, ..Fit::default() };
+        WayIn { fit, english: false, events: events.clone() }
+    }
+
+    async fn ask_once(&self, session: &mut Session, screen: &Screen) -> anyhow::Result<Status> {
+        let Piped { attachments, text: piped } = self.read_stdin()?;
+        let (images, actor) = tokio::join!(
+            self.attachments(attachments, self.way_in(&session.toolbox.events)),
+            session.toolbox.main_actor(&session.model),
+        );
+        let Some(images) = images? else { return Ok(Status::ItemFailed) };
+        let words: Vec<_> =
+            self.words.iter().map(String::as_str).filter(|word| *word != "-").collect();
+        let question = Question { prompt: words.join(" "), piped, images };
+        if question.is_empty() {
+            let hint = "Give a prompt or an image, or run wave on a terminal to chat.";
+            return Err(Failure::fatal("there is nothing to ask", hint).into());
+        }
+        if self.dry_run {
+            let request = session.dry_run(question, actor?).await?;
+            Output::new().write_json(&request)?;
+            return Ok(Status::Success);
+        }
+
+        let outcome = session.ask(question, Some(actor?)).await;
+        screen.finish()?;
+        match outcome {
+            Ok(answer) if self.json => Output::new().write(&AnswerRecord {
+                text: &answer.text,
+                model: &session.model.id,
+                usage: session.toolbox.provider.used(),
+                conversation: session.conversation.id(),
+            })?,
+            Ok(_) => {}
+            Err(Stop::Interrupted) => return Ok(Status::Interrupted),
+            Err(Stop::Failed(failure)) if failure.code == Code::Fatal => return Err(failure.into()),
+            Err(Stop::Failed(failure)) => {
+                return self.fail(failure, true).map(|()| Status::ItemFailed);
+            }
+        }
+        Ok(Status::Success)
+    }
+
+    fn names_stdin(&self) -> bool {
+        self.words.iter().any(|word| word == "-") || self.images.iter().any(|image| image == "-")
+    }
+
+    fn read_stdin(&self) -> anyhow::Result<Piped> {
+        let has_images = self.paste || !self.images.is_empty();
+        if self.names_stdin() || !self.no_stdin && !has_images && !io::stdin().is_terminal() {
+            return Piped::read();
+        }
+        if !self.no_stdin && piped::is_redirected() {
+            notice("stdin is not read beside -i or --paste; add - to read it, or -n to hide this");
+        }
+        Ok(Piped::default())
+    }
+
+    /// Every image, fitted; or none if any is bad, since an answer without it would mislead.
+    async fn attachments(
+        &self,
+        piped: Vec<Input>,
+        way_in: WayIn,
+    ) -> anyhow::Result<Option<Vec<Image>>> {
+        let (mut records, mut is_whole) = (Vec::new(), true);
+        for input in piped {
+            match input {
+                Input::Upstream(failure) => {
+                    is_whole = false;
+                    self.fail(failure, false)?;
+                }
+                other => records.push(other.into()),
+            }
+        }
+        if self.images.iter().any(|image| image == "-") && records.is_empty() && is_whole {
+            records.push(Err(Failure::new(
+                Code::NoImage,
+                "stdin holds no image",
+                "Pipe one in, or drop `-i -`.",
+            )));
+        }
+        let (files, paste) = (
+            self.images.iter().filter(|image| *image != "-").cloned().collect::<Vec<_>>(),
+            self.paste,
+        );
+        let fitted = in_background(move || {
+            let files = if files.is_empty() { Vec::new() } else { way_in.sources(&files) };
+            let pasted = if paste { way_in.sources(&[]) } else { Vec::new() };
+            files.into_iter().chain(pasted).chain(way_in.records(records)).collect::<Vec<_>>()
+        });
+        let mut images = Vec::new();
+        for image in fitted.await {
+            match image {
+                Ok(image) => images.push(Image { attachment: None, ..image }),
+                Err(failure) if failure.code == Code::Fatal => return Err(failure.into()),
+                Err(failure) => {
+                    is_whole = false;
+                    self.fail(failure, true)?;
+                }
+            }
+        }
+        if !is_whole {
+            notice("nothing was sent, since an answer without the image would mislead");
+        }
+        Ok(is_whole.then_some(images))
+    }
+
+    fn fail(&self, failure: Failure, is_news: bool) -> anyhow::Result<()> {
+        if is_news {
+            report(&failure);
+        }
+        if self.writes_records() {
+            Output::new().write(&Record::Error(failure))?;
+        }
+        Ok(())
+    }
+}
+
+fn archive() -> Result<Archive, Failure> {
+    places::data_dir().map(Archive::at)
+}

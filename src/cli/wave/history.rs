@@ -1,0 +1,182 @@
+//! `wave history`
+
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use jiff::{Span, SpanRelativeTo};
+
+use crate::cli::Status;
+use crate::cli::output::Output;
+use crate::cli::table::table;
+use crate::records::{Failure, Message, Role, text};
+use crate::settings::places;
+use crate::stderr::notice;
+use crate::store::{Archive, Conversation, Summary, inline};
+
+const AFTER_HELP: &str = "\
+An ID may be cut short while it stays unique. Nothing is ever deleted unless you ask.
+
+Examples:
+  wave history list
+  wave history export 3fa9 | wave-convert -m gpt-5-mini
+  wave history prune --older-than 90d
+
+Exit status:
+  0  done
+  1  some conversation could not be read
+  2  could not run, or no such conversation";
+
+/// List, show, export and remove conversations
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List conversations, newest first: a table on a terminal, else records (the default)
+    List,
+    /// Print a conversation for reading
+    Show {
+        /// [default: the latest in this directory]
+        id: Option<String>,
+    },
+    /// Write a conversation's messages, one a line, with their images inside
+    Export {
+        /// [default: the latest in this directory]
+        id: Option<String>,
+    },
+    /// Remove conversations, and the images that only they use
+    Rm {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+    },
+    /// Remove the conversations that have not changed for a while
+    Prune {
+        /// Such as 30d, 12h or 2w
+        #[arg(long, value_name = "AGE", value_parser = age)]
+        older_than: Duration,
+
+        /// List them, and remove nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Status> {
+        let archive = Archive::at(places::data_dir()?);
+        let open = |id: Option<String>| archive.reopen(id.as_deref(), &places::working_dir()?);
+        match self.action.unwrap_or(Action::List) {
+            Action::List => return list(&archive, archive.ids()?.into_iter().map(|(id, _)| id)),
+            Action::Show { id } => show(&open(id)?)?,
+            Action::Export { id } => export(&open(id)?)?,
+            Action::Rm { ids } => {
+                let ids =
+                    ids.iter().map(|id| archive.find(id)).collect::<Result<Vec<_>, Failure>>()?;
+                remove(&archive, ids)?;
+            }
+            Action::Prune { older_than, dry_run } => {
+                let all = archive.ids()?.into_iter();
+                let old =
+                    all.filter(|(_, changed)| changed.elapsed().is_ok_and(|age| age >= older_than));
+                let old = old.map(|(id, _)| id);
+                if dry_run {
+                    return list(&archive, old);
+                }
+                remove(&archive, old.collect())?;
+            }
+        }
+        Ok(Status::Success)
+    }
+}
+
+/// A bare number counts days.
+fn age(text: &str) -> Result<Duration, String> {
+    let unit = if text.ends_with(|c: char| c.is_ascii_digit()) { "d" } else { "" };
+    let span = format!("{text}{unit}").parse::<Span>().ok();
+    let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    signed
+        .and_then(|signed| signed.try_into().ok())
+        .ok_or("expected an age such as 30d, 12h or 2w".into())
+}
+
+fn list(archive: &Archive, ids: impl Iterator<Item = String>) -> anyhow::Result<Status> {
+    let mut status = Status::Success;
+    let mut summaries = ids.filter_map(|id| {
+        let unreadable = |error| {
+            notice(format_args!("conversation {id} cannot be read: {error}"));
+            status = Status::ItemFailed;
+        };
+        archive.summary(&id).map_err(unreadable).ok()
+    });
+    if io::stdout().is_terminal() {
+        let row = |summary: Summary| {
+            let when = summary.updated_here();
+            [
+                summary.id,
+                when,
+                summary.messages.to_string(),
+                summary.images.to_string(),
+                summary.title,
+            ]
+        };
+        let table = table(["ID", "UPDATED", "MESSAGES", "IMAGES", "TITLE"], summaries.map(row));
+        io::stdout().write_all(table.as_bytes())?;
+    } else {
+        let output = Output::new();
+        summaries.try_for_each(|summary| output.write(&summary))?;
+    }
+    Ok(status)
+}
+
+fn show(conversation: &Conversation) -> io::Result<()> {
+    conversation.history().try_for_each(|message| {
+        let speaker = match &message.role {
+            Role::User => "you",
+            Role::Tool => "tool",
+            _ => "model",
+        };
+        let body = text::printable(&readable(message)).replace('\n', "\n  ");
+        writeln!(io::stdout(), "{}\n  {body}", console::style(speaker).bold())
+    })
+}
+
+fn readable(message: &Message) -> String {
+    let calls = message
+        .tool_calls
+        .iter()
+        .map(|c| format!("→ {} {}", c.function.name, c.function.arguments));
+    let lines = [message.text()]
+        .into_iter()
+        .chain(message.images().map(|image| image.caption()))
+        .chain(calls);
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn export(conversation: &Conversation) -> io::Result<()> {
+    let output = Output::new();
+    conversation.messages_for(None).into_iter().try_for_each(|mut message| {
+        for image in message.images_mut() {
+            image.attachment = None;
+            if let Err(error) = inline(image) {
+                notice(format_args!("the stored copy of {} cannot be read: {error}", image.name()));
+            }
+        }
+        output.write(&message)
+    })
+}
+
+fn remove(archive: &Archive, mut ids: Vec<String>) -> io::Result<()> {
+    ids.sort();
+    ids.dedup();
+    archive.remove(&ids)?;
+    notice(format_args!(
+        "removed {} conversation{}",
+        ids.len(),
+        if ids.len() == 1 { "" } else { "s" }
+    ));
+    Ok(())
+}

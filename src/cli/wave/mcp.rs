@@ -1,0 +1,61 @@
+//! `wave mcp`
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::ValueHint;
+
+use crate::cli::Status;
+use crate::describe::Describer;
+use crate::pipeline::{Fit, WayIn};
+use crate::provider::Provider;
+use crate::serve::Server;
+use crate::settings::{Settings, places};
+use crate::stderr::warnings_only;
+use crate::store::Conversation;
+use crate::tools::Reach;
+
+const AFTER_HELP: &str = "\
+Offers describe_image, answered by the vision model, and read_image, for models that
+see. Both reach the files under the working directory and --add-dir, but no hidden one.
+
+Examples:
+  claude mcp add wave -- wave mcp --clipboard
+  wave mcp --add-dir ~/Screenshots
+
+Exit status:
+  0  the client left
+  2  could not run";
+
+/// Serve wave's eyes to another agent, over MCP on stdio
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub struct Args {
+    /// The model [default: the vision model, else the main model]
+    #[arg(short, long)]
+    model: Option<String>,
+
+    /// Let the tools read the clipboard's image
+    #[arg(long)]
+    clipboard: bool,
+
+    /// Let the tools reach this folder too (repeatable)
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    add_dir: Vec<PathBuf>,
+}
+
+impl Args {
+    pub async fn run(self) -> anyhow::Result<Status> {
+        let events = warnings_only();
+        let describer = Settings::load().and_then(|settings| {
+            let model = settings.seeing_model(self.model.as_deref())?;
+            let provider = Provider::new(Arc::new(settings), events.clone(), false)?;
+            Ok(Describer { provider, model, schema: None })
+        });
+        let roots = Reach::roots(&places::working_dir()?, &self.add_dir)?;
+        let reach = Reach::new(&roots, &Conversation::in_memory());
+        let way_in = WayIn { fit: Fit { tile: true, ..Fit::default() }, english: true, events };
+        Server { describer, reach, way_in, clipboard: self.clipboard }.run().await?;
+        Ok(Status::Success)
+    }
+}
