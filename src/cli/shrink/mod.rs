@@ -1,6 +1,7 @@
 //! `wave-shrink`
 
 mod folder;
+mod terminal;
 
 use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
@@ -11,10 +12,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
 use self::folder::Folder;
+use self::terminal::Cells;
 use super::output::{self, Outcome, Output};
 use super::{Command, Status, ordered};
-use crate::images::{Budget, Fitted, Fitter, HARD_SIDE_LIMIT};
-use crate::records::{Code, Failure, Image, Input, Inputs, MediaType, Region, text};
+use crate::images::{self, Budget, Canvas, Fitted, Fitter, HARD_SIDE_LIMIT};
+use crate::records::{Code, Data, Failure, Image, Input, Inputs, MediaType, Region, text};
 use crate::store::temp;
 
 /// One thread decodes, and can keep about this many others busy.
@@ -25,6 +27,7 @@ Examples:
   wave-shrink --raw shot.png > small.png
   wave-paste | wave-shrink --tile | wave-convert --prompt 'Summarise this page'
   wave-shrink --crop 1200,800,600,400 --raw shot.png > detail.png
+  wave-paste | wave-shrink --show
   find photos -name '*.jpg' | wave-shrink --max-side 1024 -o small
 
 Exit status:
@@ -87,6 +90,11 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["output", "tile"])]
     raw: bool,
 
+    /// Draw the images instead, in at most this many cells
+    #[arg(long, value_name = "COLUMNSxROWS", require_equals = true)]
+    #[arg(conflicts_with_all = ["output", "tile", "raw"])]
+    show: Option<Option<Cells>>,
+
     /// Use this many threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -104,6 +112,8 @@ impl Command for Args {
         let inputs = Input::from_args(self.files);
         if self.raw {
             return write_raw(inputs, &fitter, threads);
+        } else if let Some(most) = self.show {
+            return show(inputs, &fitter, terminal::canvas(most), threads);
         }
         let mut folder = self.output.as_deref().map(Folder::create).transpose()?;
         let at_work = AtomicUsize::new(0);
@@ -131,11 +141,12 @@ impl Command for Args {
     }
 
     fn writes_records(&self) -> bool {
-        !self.raw
+        !self.raw && self.show.is_none()
     }
 
     fn usually_writes_records() -> bool {
-        !std::env::args_os().any(|argument| argument == "--raw")
+        let mut arguments = std::env::args_os();
+        !arguments.any(|it| it == "--raw" || it.as_encoded_bytes().starts_with(b"--show"))
     }
 }
 
@@ -157,8 +168,12 @@ impl Args {
     }
 }
 
+fn helpers(threads: usize) -> usize {
+    threads.saturating_sub(1).min(MOST_HELPERS)
+}
+
 fn fit(fitter: &Fitter, image: Image, threads: usize) -> Result<Fitted, Failure> {
-    let fitted = fitter.fit(image, threads.saturating_sub(1).min(MOST_HELPERS))?;
+    let fitted = fitter.fit(image, helpers(threads))?;
     if let Some(advice) = &fitted.advice {
         let path = fitted.image.path.as_ref().map(|path| format!("{}: ", path.display()));
         output::notice(format_args!(
@@ -183,15 +198,43 @@ fn write_raw(mut inputs: Inputs, fitter: &Fitter, threads: usize) -> anyhow::Res
         let hint = "Write several into a folder with `-o DIR`.";
         return Err(Failure::fatal("--raw takes one image, and there are more", hint).into());
     }
-    match Outcome::of(input, |image| Ok(fit(fitter, image, threads)?.image)) {
-        Outcome::Done(image) => {
-            let mut stdout = io::stdout();
-            stdout.write_all(&image.data.unwrap_or_default())?;
-            stdout.flush()?;
-            return Ok(Status::Success);
+    write_bytes(input, |image| Ok(fit(fitter, image, threads)?.image.data.unwrap_or_default()))
+}
+
+fn show(inputs: Inputs, fitter: &Fitter, canvas: Canvas, threads: usize) -> anyhow::Result<Status> {
+    let draw = |mut image: Image| {
+        if fitter.crop.is_some() {
+            image = fitter.fit(image, helpers(threads))?.image;
         }
-        Outcome::Failed(failure) => output::report(&failure),
-        Outcome::Upstream(_) => {}
+        let drawn = images::load(&image).and_then(|bytes| canvas.draw(&bytes, helpers(threads)));
+        Ok(drawn.map_err(|failure| image.fail(failure))?.into_bytes().into())
+    };
+    let mut status = Status::Success;
+    for input in inputs {
+        status = status.max(write_bytes(input, draw)?);
     }
-    Ok(Status::ItemFailed)
+    Ok(status)
+}
+
+/// Writes what `step` makes of an image. With no records on stdout, a failure has only stderr.
+fn write_bytes(
+    input: Input,
+    step: impl FnOnce(Image) -> Result<Data, Failure>,
+) -> anyhow::Result<Status> {
+    let made = match input {
+        Input::Image(image, _) => step(image),
+        Input::Bad(failure) => Err(failure),
+        Input::Upstream(_) => return Ok(Status::ItemFailed),
+    };
+    match made {
+        Ok(bytes) => {
+            let mut stdout = io::stdout();
+            stdout.write_all(&bytes).and_then(|()| stdout.flush())?;
+            Ok(Status::Success)
+        }
+        Err(failure) => {
+            output::report(&failure);
+            Ok(Status::ItemFailed)
+        }
+    }
 }
