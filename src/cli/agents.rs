@@ -28,6 +28,7 @@ Exit status:
 #[derive(clap::Parser)]
 #[command(name = "wave-agents", version, after_help = AFTER_HELP)]
 #[command(mut_args = |arg| arg.global(true))]
+#[command(mut_subcommands = |action| action.after_help(AFTER_HELP))]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,

@@ -3,6 +3,18 @@
 
 mod support;
 
+mod agents;
+mod ask;
+#[cfg(target_os = "linux")]
+mod chat;
+mod convert;
+mod describe;
+mod doctor;
+mod history;
+mod manuals;
+mod mcp;
 mod paste;
+mod provider;
+mod settings;
 
 mod pixels;

@@ -28,7 +28,7 @@ Exit status:
 
 /// List, show, export and remove conversations
 #[derive(clap::Args)]
-#[command(after_help = AFTER_HELP)]
+#[command(after_help = AFTER_HELP, mut_subcommands = |action| action.after_help(AFTER_HELP))]
 pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,

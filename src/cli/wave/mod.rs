@@ -102,7 +102,8 @@ impl Command for Args {
 
 impl Forwarded {
     fn run(self, filter: Filter) -> anyhow::Result<Status> {
-        let mut command = Invocation::new(filter).args(self.args).command();
+        // As they were typed: clap keeps a leading `--` to itself.
+        let mut command = Invocation::new(filter).args(std::env::args_os().skip(2)).command();
         #[cfg(unix)]
         let status = Err::<std::process::ExitStatus, _>(std::os::unix::process::CommandExt::exec(
             &mut command,

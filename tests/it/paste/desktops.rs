@@ -1,17 +1,14 @@
 //! Real X11 and Wayland servers, read through each helper and with no helper on PATH.
 
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::{chown, symlink};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::process::Command;
 
 use image::ImageFormat;
 
 use super::*;
-use crate::support::png;
+use crate::support::{Running, png, programs, static_png, wait_until};
 
 const NOBODY: u32 = 65534;
 
@@ -19,13 +16,10 @@ const NOBODY: u32 = 65534;
 fn x11() {
     let Some([xvfb, xclip]) = programs(["Xvfb", "xclip"]) else { return };
     let sandbox = Sandbox::new();
-    let mut server = Command::new(xvfb);
-    server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp"]).stdout(Stdio::piped());
-    let mut server = Running::start(&mut server);
-    let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let (_server, display) = Running::x_server(&xvfb);
     let desktop = Desktop {
         sandbox,
-        display: ("DISPLAY", format!(":{number}")),
+        display: ("DISPLAY", display),
         copy: (xclip.clone(), &["-quiet", "-selection", "clipboard", "-t"]),
         list: (xclip, &["-selection", "clipboard", "-o", "-t", "TARGETS"]),
     };
@@ -75,7 +69,7 @@ impl Desktop {
         });
 
         // Large enough that X11 hands it over in pieces.
-        let large = noise(900, 900);
+        let large = static_png(900, 1);
         let jpeg = encoded(ImageFormat::Jpeg);
         for (media_type, image) in [("image/png", &large), ("image/jpeg", &jpeg)] {
             let _owner = self.copy(media_type, image);
@@ -130,53 +124,4 @@ impl Desktop {
             check(command.env("XDG_RUNTIME_DIR", &self.sandbox.home).run());
         }
     }
-}
-
-/// Ends with its test, and gets to remove its socket.
-struct Running(Child);
-
-impl Running {
-    fn start(command: &mut Command) -> Self {
-        Self(command.stderr(Stdio::null()).spawn().unwrap())
-    }
-
-    fn signal(&self, signal: rustix::process::Signal) {
-        let _ = rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), signal);
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.signal(rustix::process::Signal::TERM);
-        self.signal(rustix::process::Signal::CONT);
-        let _ = self.0.wait();
-    }
-}
-
-fn programs<const N: usize>(names: [&str; N]) -> Option<[PathBuf; N]> {
-    let found: Result<Vec<_>, _> = names.iter().map(which::which).collect();
-    if found.is_err() {
-        assert!(env::var_os("WAVE_TEST_STRICT").is_none(), "{names:?} must be installed");
-        eprintln!("skipped: this test needs {names:?}");
-    }
-    found.ok()?.try_into().ok()
-}
-
-#[track_caller]
-fn wait_until(ready: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !ready() {
-        assert!(start.elapsed() < Duration::from_secs(30), "never ready");
-        thread::sleep(Duration::from_millis(20));
-    }
-}
-
-fn noise(width: u32, height: u32) -> Vec<u8> {
-    let mut pixels = vec![0; (width * height * 3) as usize];
-    fastrand::Rng::with_seed(1).fill(&mut pixels);
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
-    bytes
 }

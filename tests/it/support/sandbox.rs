@@ -16,6 +16,8 @@ pub struct Sandbox {
     pub tmp: PathBuf,
     /// The only folder on PATH, for stand-in programs.
     pub bin: PathBuf,
+    /// WAVE_DATA_DIR, which does not exist yet.
+    pub data: PathBuf,
 }
 
 impl Sandbox {
@@ -26,7 +28,7 @@ impl Sandbox {
             fs::create_dir(&folder).unwrap();
             folder
         });
-        Self { _root: root, home, work, tmp, bin }
+        Self { _root: root, data: home.join("data"), home, work, tmp, bin }
     }
 
     /// Where Cargo built one of the six binaries.
@@ -40,6 +42,10 @@ impl Sandbox {
         let mut command = Command::new(program.as_ref());
         command.env_clear().current_dir(&self.work);
         command.env("HOME", &self.home).env("TMPDIR", &self.tmp).env("PATH", &self.bin);
+        command.env("WAVE_DATA_DIR", &self.data);
+        // What Windows reads in their place, and cannot open a socket without.
+        command.env("USERPROFILE", &self.home).env("TMP", &self.tmp);
+        command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
         // Nothing listens on port 1, so no test can find a real Ollama.
         command.env("OLLAMA_HOST", "127.0.0.1:1");
         command

@@ -1,0 +1,13 @@
+//! `wave PROMPT`
+
+mod delegation;
+mod input;
+mod read;
+#[cfg(unix)]
+mod supervision;
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Body, Reply, Rig, RunExt, png};

@@ -1,0 +1,116 @@
+//! The `Read` tool, and what it may reach.
+
+use serde_json::Value;
+
+use super::*;
+use crate::support::utf16;
+
+/// A model that makes one `Read` call with `arguments`, in each run.
+fn reader(arguments: Value) -> Rig {
+    Rig::start(move |request| match request.body.roles().contains(&"tool") {
+        false => Reply::calls([("Read", arguments.clone())]),
+        true => Reply::text("ok"),
+    })
+}
+
+fn result(rig: &Rig, args: &[&str]) -> String {
+    rig.wave(args).exits(0);
+    rig.server.last().tool_results()[0].into()
+}
+
+#[test]
+fn text_comes_by_lines() {
+    let rig = reader(json!({"file_path": "a.txt", "offset": 2, "limit": 2}));
+    rig.write("a.txt", utf16("one\ntwo\n三\nfour\n"));
+    assert_eq!(
+        result(&rig, &["hi"]),
+        "2\ttwo\n3\t三\n[There is more; Read with offset 4 continues]"
+    );
+    rig.write("a.txt", format!("a\n{}\n", "x".repeat(1 << 20)));
+    assert!(result(&rig, &["hi"]).len() < 5000);
+}
+
+#[test]
+fn a_region_zooms_into_the_original() {
+    let rig = reader(
+        json!({"file_path": "a.png", "region": {"x": 3000, "y": 10, "width": 900, "height": 50}}),
+    );
+    rig.write("a.png", png(4000, 100, 1));
+    rig.wave(&["--no-tile", "-i", "a.png", "hi"]).exits(0);
+    let body = rig.server.last();
+    assert_eq!(body.holds("x=3000, y=10, width=900").sizes(), [(2000, 50), (900, 50)]);
+    let zoomed = image::load_from_memory(&body.images()[1]).unwrap().into_rgb8();
+    assert_eq!(zoomed.get_pixel(0, 0).0, [1, (3000 / 16) as u8, 200]);
+}
+
+#[test]
+fn a_read_image_is_fitted_before_it_joins_the_conversation() {
+    let rig = reader(json!({"file_path": "a.png"}));
+    rig.write("a.png", png(3000, 60, 1));
+    rig.wave(&["--no-tile", "hi"]).exits(0);
+    assert_eq!(
+        rig.server.last().holds("3000x60 to 2000x40").images(),
+        [fs::read(&rig.stored("images")[0]).unwrap()]
+    );
+    assert!(result(&rig, &["-m", "blind", "hi"]).starts_with("[Tool returned an image"));
+}
+
+#[test]
+fn hidden_and_outside_files_are_out_of_reach() {
+    for path in [
+        ".env",
+        ".git/config",
+        "../home/secret.txt",
+        "~/secret.txt",
+        "link.txt",
+        "../home/missing.txt",
+        "sub/../.env",
+    ] {
+        let rig = reader(json!({"file_path": path}));
+        for file in [".env", ".git/config", "sub/a", "../home/secret.txt"] {
+            rig.write(file, "SECRET");
+        }
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(rig.home.join("secret.txt"), rig.work.join("link.txt")).unwrap();
+        assert!(result(&rig, &["hi"]).starts_with("Error: "), "{path}");
+        assert!(!rig.server.last().text().contains("SECRET"));
+    }
+}
+
+#[test]
+fn typed_paths_and_added_folders_are_within_reach_but_piped_paths_are_not() {
+    let rig = reader(json!({"file_path": "../home/notes.txt"}));
+    let path = rig.write(rig.home.join("notes.txt"), "NOTES").display().to_string();
+    assert_eq!(result(&rig, &[&format!("Sum up {path}.")]), "1\tNOTES\n");
+    assert_eq!(result(&rig, &["--add-dir", "../home", "hi"]), "1\tNOTES\n");
+    rig.command("wave").arg("hi").write_stdin(path).run().exits(0);
+    assert!(rig.server.last().tool_results()[0].contains("--add-dir"));
+    rig.wave(&["--add-dir", "nowhere", "hi"]).exits(2).says("--add-dir");
+}
+
+#[test]
+fn errors_for_a_model_are_english_in_any_locale() {
+    let rig = reader(json!({"file_path": "a.png"}));
+    rig.write("a.png", "");
+    rig.command("wave").env("LC_ALL", "zh_CN.UTF-8").arg("hi").run().exits(0);
+    assert!(rig.server.last().tool_results()[0].contains("empty"));
+}
+
+#[test]
+fn a_deleted_or_overwritten_attachment_is_served_from_the_stored_copy() {
+    let zoom = json!({"file_path": "../home/a.png", "region": "2000,0,1000,40"});
+    for is_deleted in [true, false] {
+        let rig = Rig::script([
+            Reply::text("ok"),
+            Reply::agent("vision", "Look at a.png"),
+            Reply::calls([("Read", zoom.clone())]),
+            Reply::text("ok"),
+        ]);
+        let path = rig.write(rig.home.join("a.png"), png(4000, 40, 1));
+        rig.wave(&["--no-tile", "-i", "../home/a.png", "hi"]).exits(0);
+        if is_deleted { fs::remove_file(path) } else { fs::write(path, png(4, 4, 2)) }.unwrap();
+        rig.wave(&["-c", "-m", "blind", "again"]).exits(0);
+        assert_eq!(rig.server.body(2).holds("stored copy").images(), rig.server.body(0).images());
+        assert_eq!(rig.server.body(3).holds("x=2000, y=0, width=1000").sizes()[1], (500, 20));
+    }
+}

@@ -1,0 +1,113 @@
+//! Slash commands, and what else needs a terminal.
+
+use super::*;
+use crate::mcp::client::{camera, shooting};
+use crate::support::Server;
+
+#[test]
+fn the_vision_gate_follows_a_switch_of_model() {
+    let rig = Rig::new();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.enters("/agents", "No subagents").enters("one", "one\nok");
+    terminal.types("/mo\t bl\t").has_prompt("/model blind").enters("", "is now blind");
+    terminal
+        .enters("/agents", "vision (eyes)")
+        .enters("two", "two\nok")
+        .enters("/model seer", "is now seer")
+        .enters("three", "three\nok");
+    assert_eq!(
+        [0, 1, 2].map(|number| rig.server.body(number).tools().contains(&"Agent")),
+        [false, true, false]
+    );
+    terminal.enters("/nope", "no command").enters("/help", "/drop N").types("/exit\r").has_exited();
+}
+
+#[test]
+fn a_dropped_image_leaves_later_requests_and_stays_in_history() {
+    let rig = Rig::new();
+    rig.write("a.png", png(4, 4, 1));
+    rig.wave(&["-i", "a.png", "hi"]).exits(0);
+    let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
+    terminal
+        .enters("/drop 2", "no image #2")
+        .enters("/drop 1", "left out of")
+        .enters("/images", "a.png (left out)");
+    rig.wave(&["-c", "more"]).exits(0);
+    assert!(rig.server.last().holds("the user removed it").urls().is_empty());
+    assert!(
+        rig.wave(&["history", "show"]).text().contains("[Image #1] 4x4")
+            && rig.stored("images").len() == 1
+    );
+}
+
+#[test]
+fn show_draws_the_stored_bytes_or_falls_back_on_the_path() {
+    let rig = Rig::new();
+    let original = rig.write("a.png", png(40, 20, 1));
+    rig.wave(&["-i", "a.png", "hi"]).exits(0);
+    rig.stand_in("xdg-open", r#"echo "$1" > ~/opened"#);
+    let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
+    terminal.enters("/show 1", "[Image #1] 40x20").shows("▀");
+    assert!(!rig.home.join("opened").exists());
+    fs::remove_file(&rig.stored("images")[0]).unwrap();
+    terminal.enters("/show 1", "system viewer");
+    wait_until(|| {
+        fs::read_to_string(rig.home.join("opened"))
+            .is_ok_and(|path| path.trim() == original.to_str().unwrap())
+    });
+    fs::remove_file(original).unwrap();
+    terminal.enters("/show 1", "is gone");
+}
+
+#[test]
+fn a_tool_of_another_program_needs_a_yes() {
+    let rig = shooting();
+    camera(&rig, json!([{"type": "text", "text": "taken"}]), "");
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.types("hi\r").shows("Allow?").enters("", "\nok");
+    assert!(
+        rig.server.last().tool_results()[0].contains("declined")
+            && !rig.home.join("calls").exists()
+    );
+    terminal.start(&[], &["hi"]).shows("Allow?").types("y\r").has_exited();
+    assert_eq!(rig.server.last().tool_results(), ["taken"]);
+}
+
+#[test]
+fn a_first_run_finds_a_local_model_that_sees() {
+    let rig = Rig::new();
+    fs::remove_file(rig.settings_path()).unwrap();
+    let ollama = Server::start(|request| match request.target.as_str() {
+        "/api/tags" => {
+            let cloud = json!({"name": "far", "capabilities": ["vision"], "remote_host": "https://example.test"});
+            Reply::status(200, json!({"models": [cloud, {"name": "text"}, {"name": "near"}]}))
+        }
+        "/api/show" if request.body.model() == "near" => {
+            Reply::status(200, json!({"capabilities": ["vision"]}))
+        }
+        "/api/show" => Reply::status(200, json!({"capabilities": ["completion"]})),
+        _ => Reply::text("Hello."),
+    });
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    terminal.start(&[], &["hi"]).shows("WAVE_BASE_URL").has_exited();
+    terminal
+        .start(&[&format!("OLLAMA_HOST={}", ollama.origin)], &["hi"])
+        .shows("using near from Ollama")
+        .shows("Hello.");
+    assert_eq!(ollama.last().model(), "near");
+}
+
+#[test]
+fn on_a_terminal_lists_are_tables_and_records_are_indented() {
+    let rig = Rig::new();
+    rig.write("a.png", png(4, 4, 1));
+    rig.wave(&["a \u{1b}[2J title"]).exits(0);
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    terminal
+        .start(&[], &["agents", "list", "-m", "blind"])
+        .shows("vision  builtin  eyes")
+        .has_exited();
+    terminal.start(&[], &["history"]).shows("a [2J title").has_exited();
+    terminal.start(&[], &["shrink", "a.png"]).shows("\n  \"file\": ").has_exited();
+    assert!(!terminal.screen().contains("\"data\""));
+}

@@ -1,0 +1,144 @@
+//! tmux as the terminal, and Xvfb with xclip as the desktop.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::support::{Rig, Running, Sandbox, eventually, programs, wait_until};
+
+pub struct Terminal<'a> {
+    rig: &'a Rig,
+    tmux: PathBuf,
+    xclip: PathBuf,
+    display: String,
+    owner: RefCell<Option<Running>>,
+    _x_server: Running,
+}
+
+impl<'a> Terminal<'a> {
+    pub fn new(rig: &'a Rig) -> Option<Self> {
+        let [tmux, xvfb, xclip] = programs(["tmux", "Xvfb", "xclip"])?;
+        let (x_server, display) = Running::x_server(&xvfb);
+        let terminal =
+            Self { rig, tmux, xclip, display, owner: RefCell::default(), _x_server: x_server };
+        terminal.tmux(&["new-session", "-d", "-x", "150", "-y", "100", "/bin/cat"]);
+        terminal.tmux(&["set", "-g", "remain-on-exit", "on"]);
+        Some(terminal)
+    }
+
+    /// A terminal in which the chat is waiting for input.
+    pub fn chat(rig: &'a Rig, args: &[&str]) -> Option<Self> {
+        let terminal = Self::new(rig)?;
+        terminal.start(&[], args).shows("/help lists").ready();
+        Some(terminal)
+    }
+
+    /// Starts `wave` on an empty screen.
+    pub fn start(&self, variables: &[&str], args: &[&str]) -> &Self {
+        let wave = Sandbox::binary("wave");
+        self.tmux(
+            &[&["respawn-pane", "-k", "/usr/bin/env"], variables, &[wave.to_str().unwrap()], args]
+                .concat(),
+        );
+        self
+    }
+
+    pub fn kill(&self) -> &Self {
+        let pid = self.tmux(&["display", "-p", "#{pane_pid}"]).trim().parse().unwrap();
+        let pid = rustix::process::Pid::from_raw(pid).unwrap();
+        rustix::process::kill_process(pid, rustix::process::Signal::KILL).unwrap();
+        self.has_exited()
+    }
+
+    pub fn has_exited(&self) -> &Self {
+        wait_until(|| self.tmux(&["display", "-p", "#{pane_dead}"]).trim() == "1");
+        self
+    }
+
+    pub fn copy(&self, media_type: &str, bytes: impl AsRef<[u8]>) -> &Self {
+        let input = File::open(self.rig.write(self.rig.home.join("copied"), &bytes)).unwrap();
+        let xclip = |mode| {
+            let mut command = self.program(&self.xclip);
+            command.args([mode, "-selection", "clipboard", "-t", media_type]);
+            command
+        };
+        self.owner.replace(Some(Running::start(xclip("-quiet").stdin(input))));
+        wait_until(|| xclip("-o").output().unwrap().stdout == bytes.as_ref());
+        self
+    }
+
+    pub fn types(&self, text: &str) -> &Self {
+        self.tmux(&["send-keys", "-l", "--", text]);
+        self
+    }
+
+    pub fn presses(&self, keys: &str) -> &Self {
+        self.tmux(&[vec!["send-keys"], keys.split(' ').collect()].concat());
+        self
+    }
+
+    /// Types a line, and waits for `reaction` and the next prompt.
+    #[track_caller]
+    pub fn enters(&self, line: &str, reaction: &str) -> &Self {
+        self.types(line).presses("Enter").shows(reaction).ready()
+    }
+
+    #[track_caller]
+    pub fn shows(&self, text: &str) -> &Self {
+        assert!(eventually(|| self.screen().contains(text)), "no {text:?} on:\n{}", self.screen());
+        self
+    }
+
+    /// Waits until the last line is a prompt.
+    #[track_caller]
+    pub fn ready(&self) -> &Self {
+        assert!(
+            eventually(|| self.last_line().starts_with('>')),
+            "no prompt on:\n{}",
+            self.screen()
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn has_prompt(&self, text: &str) -> &Self {
+        let prompt = format!("> {text}");
+        assert!(
+            eventually(|| self.last_line() == prompt.trim_end()),
+            "no {prompt:?} on:\n{}",
+            self.screen()
+        );
+        self
+    }
+
+    pub fn screen(&self) -> String {
+        self.tmux(&["capture-pane", "-p"]).trim_end().into()
+    }
+
+    pub fn cursor_column(&self) -> usize {
+        self.tmux(&["display", "-p", "#{cursor_x}"]).trim().parse().unwrap()
+    }
+
+    fn last_line(&self) -> String {
+        self.screen().lines().last().unwrap_or_default().into()
+    }
+
+    fn tmux(&self, args: &[&str]) -> String {
+        let mut tmux = self.program(&self.tmux);
+        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.rig.home.join("tmux"));
+        String::from_utf8(tmux.args(args).output().unwrap().stdout).unwrap()
+    }
+
+    fn program(&self, path: &PathBuf) -> Command {
+        let mut command = self.rig.process(path);
+        command.env("DISPLAY", &self.display).env("LANG", "C.UTF-8").env("SHELL", "/bin/sh");
+        command
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        self.tmux(&["kill-server"]);
+    }
+}

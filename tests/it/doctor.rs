@@ -1,0 +1,81 @@
+//! `wave doctor`
+
+use serde_json::Value;
+
+use crate::support::{Reply, Rig, RunExt, Sandbox};
+
+fn check<'a>(checks: &'a [Value], topic: &str, name: &str) -> &'a Value {
+    checks.iter().find(|check| check["topic"] == topic && check["name"] == name).unwrap()
+}
+
+#[test]
+fn it_shows_each_setting_with_its_source_and_spends_no_token() {
+    let rig = Rig::new();
+    let checks = rig
+        .command("wave")
+        .env("WAVE_FAST_MODEL", "quick")
+        .args(["doctor", "--json"])
+        .run()
+        .exits(0)
+        .records();
+    assert_eq!(check(&checks, "settings", "WAVE_FAST_MODEL")["source"], "the environment");
+    let key = check(&checks, "settings", "WAVE_API_KEY");
+    assert_eq!(
+        [&key["value"], &key["source"]],
+        ["(hidden)", rig.settings_path().to_str().unwrap()]
+    );
+    assert!(
+        check(&checks, "agents", "vision")["value"]
+            .as_str()
+            .unwrap()
+            .contains("seer is not declared text-only")
+    );
+    assert_eq!(
+        [
+            &check(&checks, "machine", "JPEG")["status"],
+            &check(&checks, "servers", "eyes")["status"]
+        ],
+        ["ok"; 2]
+    );
+    assert!(rig.server.requests().iter().all(|request| request.target == "/v1/models"));
+    assert!(
+        rig.wave(&["doctor", "-m", "blind"]).exits(0).text().contains("vision: available, on eyes")
+    );
+}
+
+#[test]
+fn problems_are_listed_with_their_next_step() {
+    assert!(
+        Sandbox::new().command("wave").arg("doctor").run().exits(1).text().contains("WAVE_MODEL")
+    );
+    let rig = Rig::script([Reply::error(401, "no")]);
+    rig.set("models.eyes.baseURL", "http://127.0.0.1:1");
+    rig.write(".wave/settings.json", r#"{"models":{"blind":{"baseURL":"http://127.0.0.1:1"}}}"#);
+    let checks = rig.wave(&["doctor", "--json"]).exits(1).records();
+    for (model, hint) in [("seer", "WAVE_API_KEY"), ("eyes", "baseURL"), ("blind", "wave trust")] {
+        assert!(check(&checks, "servers", model)["hint"].as_str().unwrap().contains(hint));
+    }
+}
+
+#[test]
+fn a_probe_finds_out_who_really_sees_whatever_is_declared() {
+    let rig = Rig::start(|request| match request.body.model() {
+        "blind" => {
+            let pixel =
+                image::load_from_memory(&request.body.images()[0]).unwrap().into_rgb8()[(0, 0)];
+            Reply::text(match pixel.0.map(|channel| channel > 100) {
+                [true, true, _] => "Yellow.",
+                [true, ..] => "Red.",
+                [_, true, _] => "Green.",
+                _ => "Blue.",
+            })
+        }
+        "eyes" => Reply::error(500, "image input is not supported"),
+        _ => Reply::text("Red."),
+    });
+    let checks = rig.wave(&["doctor", "--probe", "--json"]).exits(1).records();
+    for (model, sees) in [("blind", true), ("eyes", false), ("seer", false)] {
+        let lines = format!(r#"{{"models":{{"{model}":{{"capabilities":{{"vision":{sees}}}}}}}}}"#);
+        assert!(check(&checks, "probe", model)["hint"].as_str().unwrap().ends_with(&lines));
+    }
+}

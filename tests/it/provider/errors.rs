@@ -1,0 +1,104 @@
+//! What is retried, and what the user is told.
+
+use super::*;
+
+#[test]
+fn what_is_transient_is_retried_visibly() {
+    for fault in [
+        Reply::error(429, "slow down").header("retry-after", "0.01"),
+        Reply::status(
+            429,
+            json!({"error": {"code": "insufficient_quota", "message": "tokens a minute"}}),
+        )
+        .soon(),
+        Reply::error(500, "oops").soon(),
+        Reply::status(502, "<html><title>Bad image gateway</title></html>").soon(),
+        Reply::error(503, "busy").header("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
+        Reply::error(400, "odd").header("x-should-retry", "true").soon(),
+        Reply::status(200, json!({"error": {"code": 503, "message": "no provider"}})),
+        Reply::unfinished([json!({"tool_calls": [{"id": "a", "function": {"name": "Read"}}]})]),
+    ] {
+        let rig = Rig::script([fault, Reply::text("ok")]);
+        assert_eq!(rig.wave(&["hi"]).exits(0).says("retry 1").text(), "ok\n");
+        assert_eq!(rig.server.body(0), rig.server.body(1));
+    }
+}
+
+#[test]
+fn retries_have_bounds() {
+    for (fault, calls) in [
+        (Reply::error(503, "down").soon(), 5),
+        (Reply::error(429, "later").header("retry-after", "3600"), 1),
+        (Reply::error(500, "final").header("x-should-retry", "false"), 1),
+        (Reply::status(200, "").hanging(), 2),
+    ] {
+        let rig = Rig::script([fault]);
+        let last = rig
+            .set("env.WAVE_IDLE_TIMEOUT", 1)
+            .wave(&["--json", "hi"])
+            .exits(1)
+            .records()
+            .pop()
+            .unwrap();
+        assert_eq!((&last["code"], rig.server.count()), (&json!("request_failed"), calls));
+    }
+}
+
+#[test]
+fn what_is_permanent_gets_one_call_and_names_the_setting() {
+    for (fault, status, setting) in [
+        (Reply::error(401, "bad"), 2, "WAVE_API_KEY"),
+        (
+            Reply::status(400, json!([{"error": {"code": 400, "message": "API key not valid"}}])),
+            2,
+            "WAVE_API_KEY",
+        ),
+        (Reply::error(402, "Insufficient Balance"), 2, "balance"),
+        (
+            Reply::status(
+                429,
+                json!({"error": {"type": "insufficient_quota", "code": "credit_balance_exhausted"}}),
+            ),
+            2,
+            "balance",
+        ),
+        (Reply::status(404, json!({"error": "model \"seer\" not found"})), 2, "WAVE_MODEL"),
+        (Reply::error(400, "Model Not Exist"), 2, "WAVE_MODEL"),
+        (Reply::status(404, "404 page not found"), 2, "WAVE_BASE_URL"),
+        (Reply::status(200, "<!doctype html><title>Log in</title>"), 2, "WAVE_BASE_URL"),
+        (
+            Reply::error(400, "unknown variant `image_url`, expected `text`"),
+            2,
+            "capabilities.vision",
+        ),
+        (
+            Reply::error(404, "No endpoints found that support image input"),
+            2,
+            "capabilities.vision",
+        ),
+        (Reply::error(500, "image input is not supported"), 2, "capabilities.vision"),
+        (Reply::error(422, "temperature is odd"), 1, "options"),
+        (Reply::text(""), 1, "empty answer"),
+    ] {
+        let rig = Rig::script([fault]);
+        rig.write("a.png", png(4, 4, 1));
+        let run = rig.wave(&["-n", "-i", "a.png", "hi"]).exits(status).says(setting);
+        assert_eq!(
+            (run.text(), run.stderr.matches("hint:").count(), rig.server.count()),
+            ("", 1, 1)
+        );
+        assert!(rig.stored("conversations").is_empty());
+    }
+}
+
+#[test]
+fn a_dead_server_names_the_setting() {
+    let rig = Rig::new();
+    let run = rig
+        .set("env.WAVE_BASE_URL", "http://me:hunter22@127.0.0.1:1/v1")
+        .wave(&["hi"])
+        .exits(1)
+        .says("WAVE_BASE_URL");
+    assert!(!run.stderr.contains("hunter22") && !run.stderr.contains("retry"));
+    rig.set("env.WAVE_BASE_URL", "localhost:1/v1").wave(&["hi"]).exits(2).says("http://");
+}
