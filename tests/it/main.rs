@@ -9,6 +9,7 @@ mod ask;
 mod chat;
 mod convert;
 mod describe;
+mod docs;
 mod doctor;
 mod history;
 mod manuals;
