@@ -14,6 +14,7 @@ use crate::images::is_image_file;
 const LONGEST_PATH: usize = 1024;
 /// `shot 10.15.32 AM.png.bak` has two: a run of digits is no extension.
 const MOST_EXTENSIONS: usize = 3;
+const MOST_INNER_QUOTES: usize = 12;
 const QUOTES: [(char, char); 8] = [
     ('\'', '\''),
     ('"', '"'),
@@ -169,7 +170,7 @@ fn quoted(line: &str) -> Option<(&str, &str)> {
     let (open, close) = QUOTES.into_iter().find(|(open, _)| line.starts_with(*open))?;
     let body = &line[open.len_utf8()..];
     // Passes over an apostrophe, and over the `'\''` and `\"` of a shell's quoting.
-    let (end, _) = body.match_indices(close).find(|&(at, _)| {
+    let (end, _) = body.match_indices(close).take(MOST_INNER_QUOTES).find(|&(at, _)| {
         let continues = |c: char| c.is_ascii_alphanumeric() || c == '\\' || c == close;
         !body[at + close.len_utf8()..].starts_with(continues)
             && !body[..at].ends_with(['\\', close])
