@@ -39,6 +39,13 @@ pub struct Session {
 }
 
 impl Session {
+    /// Does what needs no question yet, so that it can overlap with fitting the images.
+    pub async fn prepare(&self) -> Result<Actor, Failure> {
+        let actor = self.toolbox.main_actor(&self.model).await;
+        self.toolbox.provider.stand_by(&self.model);
+        actor
+    }
+
     /// Takes one turn. `actor` is the main model, if the caller has looked it up already.
     pub async fn ask(&mut self, question: Question, actor: Option<Actor>) -> Result<Answer, Stop> {
         let hang_up = Arc::clone(&self.hang_up);

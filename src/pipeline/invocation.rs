@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::{env, fmt};
 
 use crate::records::{Event, Events, Failure, Record};
@@ -46,7 +46,7 @@ impl Filter {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Invocation {
     filter: Filter,
     args: Vec<OsString>,
@@ -86,12 +86,31 @@ impl Invocation {
         command
     }
 
-    /// Runs a filter that reads all of `input` before it writes, once more if it dies.
-    pub fn run(&self, input: &[u8]) -> Result<Output, Failure> {
-        let once = || -> io::Result<Output> {
-            let mut command = self.command();
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-            let mut child = command.spawn()?;
+    /// Starts the filter, which then gets ready while its input is being made.
+    pub fn start(self) -> Started {
+        Started { child: self.spawn().ok(), invocation: self }
+    }
+
+    /// Runs a filter that reads all of `input` before it writes.
+    pub fn run(self, input: &[u8]) -> Result<Output, Failure> {
+        self.start().finish(input)
+    }
+
+    fn spawn(&self) -> io::Result<Child> {
+        self.command().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+    }
+}
+
+/// A filter that waits for its input. Dropped, it gets none, and ends.
+pub struct Started {
+    pub invocation: Invocation,
+    child: Option<Child>,
+}
+
+impl Started {
+    /// Gives it `input` and waits for its end. If it dies, it is run once more.
+    pub fn finish(self, input: &[u8]) -> Result<Output, Failure> {
+        let complete = |mut child: Child| {
             // A filter that stops early says why in its own output.
             let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
             let output = child.wait_with_output()?;
@@ -100,21 +119,24 @@ impl Invocation {
                 _ => Err(io::Error::other(format!("it died ({})", output.status))),
             }
         };
-        once().or_else(|_| once()).map_err(|error| self.filter.unusable(error))
+        let again = || self.invocation.spawn().and_then(complete);
+        let output = self.child.and_then(|child| complete(child).ok()).map_or_else(again, Ok);
+        output.map_err(|error| self.invocation.filter.unusable(error))
     }
 
     /// The filter's stdout, with its warnings passed on and its error record as the error.
-    pub fn answer(&self, input: &[u8], events: &Events) -> Result<Vec<u8>, Failure> {
-        events.emit(Event::Pipeline { command: self.to_string() });
-        let Output { status, stdout, stderr } = self.run(input)?;
+    pub fn answer(self, input: &[u8], events: &Events) -> Result<Vec<u8>, Failure> {
+        let filter = self.invocation.filter;
+        events.emit(Event::Pipeline { command: self.invocation.to_string() });
+        let Output { status, stdout, stderr } = self.finish(input)?;
         let stderr = String::from_utf8_lossy(&stderr);
         if !status.success() {
             return Err(match serde_json::Deserializer::from_slice(&stdout).into_iter().next() {
                 Some(Ok(Record::Error(failure))) => failure,
-                _ => self.filter.unusable(stderr.trim()),
+                _ => filter.unusable(stderr.trim()),
             });
         }
-        let prefix = format!("{}: ", self.filter.name());
+        let prefix = format!("{}: ", filter.name());
         stderr.lines().for_each(|line| events.warn(line.trim_start_matches(&prefix)));
         Ok(stdout)
     }

@@ -4,7 +4,7 @@ mod invocation;
 mod stage;
 mod way_in;
 
-pub use self::invocation::{Filter, Invocation};
+pub use self::invocation::{Filter, Invocation, Started};
 pub use self::stage::{Passed, Stage};
 pub use self::way_in::{Fit, Pasted, WayIn};
 

@@ -55,8 +55,9 @@ impl WayIn {
     pub fn sources(&self, sources: &[OsString]) -> Vec<Result<Image, Failure>> {
         let paste = Invocation::new(Filter::Paste).flag("--", !sources.is_empty()).args(sources);
         self.trace(&[&paste, &self.check(), &self.shrink()]);
-        // Lazily, so that the later stages start up while wave-paste runs.
-        let pasted = iter::once_with(move || paste.run(&[]).map(|output| output.stdout));
+        // Read lazily, so that the later stages start up while wave-paste runs.
+        let paste = paste.start();
+        let pasted = iter::once_with(move || paste.finish(&[]).map(|output| output.stdout));
         let images = self.check_and_fit(pasted.flat_map(|stdout| match stdout {
             Ok(stdout) => read_records(&stdout),
             Err(failure) => vec![Err(failure)],

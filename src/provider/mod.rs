@@ -23,7 +23,7 @@ use self::pace::Pace;
 pub use self::probe::Sight;
 use self::recover::Quirks;
 use self::transport::Transport;
-use crate::pipeline::{Filter, Invocation, in_background};
+use crate::pipeline::{Filter, Invocation, Started, in_background};
 use crate::records::{Body, Events, Extra, Failure, MediaType, Message, Role, Usage};
 use crate::settings::{Model, Settings, Var};
 use crate::sync::lock;
@@ -76,6 +76,7 @@ pub struct Provider {
     /// What each model's server has turned down so far.
     quirks: Mutex<HashMap<String, Quirks>>,
     used: Mutex<Usage>,
+    standby: Mutex<Option<Started>>,
 }
 
 impl Provider {
@@ -90,6 +91,7 @@ impl Provider {
             pace,
             quirks: Mutex::default(),
             used: Mutex::default(),
+            standby: Mutex::default(),
         })
     }
 
@@ -107,15 +109,26 @@ impl Provider {
         let (model, quirks) = (question.model, self.quirks(question.model));
         let input = serde_json::to_vec(&self.body(question, &quirks)?)
             .map_err(|error| Filter::Convert.unusable(error))?;
+        let convert = self.convert(model, &quirks);
+        let standby = lock(&self.standby).take_if(|started| started.invocation == convert);
+        let events = self.events.clone();
+        in_background(move || standby.unwrap_or_else(|| convert.start()).answer(&input, &events))
+            .await
+    }
+
+    /// Starts wave-convert for the next request now, while its images are still being fitted.
+    pub fn stand_by(&self, model: &Model) {
+        *lock(&self.standby) = Some(self.convert(model, &self.quirks(model)).start());
+    }
+
+    fn convert(&self, model: &Model, quirks: &Quirks) -> Invocation {
         let portable = quirks.portable_formats.then(|| MediaType::list(&MediaType::PORTABLE));
-        let convert = Invocation::new(Filter::Convert)
+        Invocation::new(Filter::Convert)
             .option("--model", Some(&model.id))
             .flag("--text-only", !model.sees())
             .flag("--exact", self.exact)
             .option("--accept", portable)
-            .option("--max-request-bytes", quirks.max_request_bytes);
-        let events = self.events.clone();
-        in_background(move || convert.answer(&input, &events)).await
+            .option("--max-request-bytes", quirks.max_request_bytes)
     }
 
     fn body(&self, question: &Question<'_>, quirks: &Quirks) -> Result<Body, Failure> {

@@ -114,7 +114,7 @@ impl Toolbox {
     }
 
     fn subagent(&self, agent: Agent, model: Model, reach: &Reach) -> Actor {
-        let offered = std::iter::once(read::spec()).chain(self.servers.specs().cloned());
+        let offered = std::iter::once(read::spec(&model)).chain(self.servers.specs().cloned());
         let is_listed = |tool: &ToolSpec| {
             agent.tools.iter().any(|listed| super::mcp::matches(listed, &tool.name))
         };
@@ -134,7 +134,7 @@ impl Toolbox {
             .flag("--text-only", !main.sees())
             .args(action);
         let events = self.events.clone();
-        let records = in_background(move || invocation.answer(&[], &events)).await?;
+        let records = in_background(move || invocation.start().answer(&[], &events)).await?;
         let agents = serde_json::Deserializer::from_slice(&records).into_iter();
         agents.collect::<Result<_, _>>().map_err(|error| Filter::Agents.unusable(error))
     }

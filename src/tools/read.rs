@@ -14,6 +14,7 @@ use crate::images;
 use crate::pipeline::{WayIn, in_background};
 use crate::provider::ToolSpec;
 use crate::records::{Code, Failure, Image, Region, looks_binary, text};
+use crate::settings::Model;
 
 pub const NAME: &str = "Read";
 const USUAL_LINES: usize = 2000;
@@ -64,10 +65,12 @@ impl Zoom {
     }
 }
 
-pub fn spec() -> ToolSpec {
+pub fn spec(model: &Model) -> ToolSpec {
+    // Told of images, a model that cannot see would read them in place of delegating.
+    let images = if model.sees() { " or an image" } else { "" };
     ToolSpec {
         name: NAME.into(),
-        description: "Reads a text file or an image.".into(),
+        description: format!("Reads a text file{images}."),
         parameters: json!({
             "type": "object",
             "properties": {

@@ -57,7 +57,7 @@ impl Toolbox {
     pub async fn main_actor(&self, model: &Model) -> Result<Actor, Failure> {
         let agents = self.agents(model).await?;
         let mut tools = Vec::from_iter(delegate::spec(&agents));
-        tools.push(read::spec());
+        tools.push(read::spec(model));
         tools.extend(self.servers.specs().cloned());
         let mut actor = Actor {
             model: model.clone(),

@@ -182,7 +182,7 @@ impl Args {
         let Piped { attachments, text: piped } = self.read_stdin()?;
         let (images, actor) = tokio::join!(
             self.attachments(attachments, self.way_in(&session.toolbox.events)),
-            session.toolbox.main_actor(&session.model),
+            session.prepare(),
         );
         let Some(images) = images? else { return Ok(Status::ItemFailed) };
         let words: Vec<_> =
