@@ -1,9 +1,11 @@
 //! Sharing one image's bands among threads.
 
 use std::panic::resume_unwind;
+use std::sync::Mutex;
 use std::sync::mpsc::{self, TrySendError};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
+
+use crate::sync::lock;
 
 /// Does `work` on each job that `feed` hands over, and returns the results in that order.
 ///
@@ -18,7 +20,7 @@ pub fn share<S: Default, J: Send, R: Send, T>(
     let (sender, queue) = mpsc::sync_channel(2 * helpers);
     let queue = Mutex::new(queue);
     let drain = |scratch: &mut S, done: &mut Vec<(usize, R)>| {
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).recv();
+        let next = || lock(&queue).recv();
         while let Ok((place, job)) = next() {
             done.push((place, work(scratch, job)));
         }

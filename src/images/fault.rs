@@ -34,6 +34,10 @@ impl Fault {
         Self::Damaged(detail.to_string())
     }
 
+    pub fn undecodable() -> Self {
+        Self::damaged("its pixel data does not decode")
+    }
+
     pub fn in_format(self, format: MediaType) -> Failure {
         let name = match format {
             MediaType::Webp => "WebP".into(),

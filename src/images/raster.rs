@@ -186,11 +186,21 @@ pub fn is_opaque(rgba: &[u8]) -> bool {
 /// Turns RGBA into RGB as it looks on white.
 pub fn flatten(rgba: &[u8], rgb: &mut Vec<u8>) {
     rgb.resize(rgba.len() / 4 * 3, 0);
-    let pixels = rgb.as_chunks_mut::<3>().0.iter_mut().zip(rgba.as_chunks::<4>().0);
+    let mut pixels = rgba.as_chunks::<4>().0;
+    let mut rgb = &mut rgb[..];
     if is_opaque(rgba) {
-        pixels.for_each(|(to, &[r, g, b, _])| *to = [r, g, b]);
-    } else {
-        pixels.for_each(|(to, &[r, g, b, a])| *to = [r, g, b].map(|c| !multiply(!c, a)));
+        // Each whole pixel is one store, and the next overwrites its alpha.
+        while let (Some((four, rest)), Some(to)) =
+            (pixels.split_first_chunk::<4>(), rgb.first_chunk_mut::<13>())
+        {
+            for (at, pixel) in four.iter().enumerate() {
+                to[3 * at..][..4].copy_from_slice(pixel);
+            }
+            (pixels, rgb) = (rest, &mut rgb[12..]);
+        }
+    }
+    for (to, &[r, g, b, a]) in rgb.as_chunks_mut().0.iter_mut().zip(pixels) {
+        *to = [r, g, b].map(|c| !multiply(!c, a));
     }
 }
 

@@ -21,8 +21,7 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
             0xd8 => return Err(Fault::Truncated),
             _ => {}
         }
-        let length = u16::from_be_bytes(file.array()?);
-        let data = file.take(usize::from(length).saturating_sub(2))?;
+        let data = segment_data(file)?;
         let content = match marker {
             0xc0..=0xc3 | 0xc5..=0xc7 | 0xc9..=0xcb | 0xcd..=0xcf => {
                 read_frame(marker, data, layout)?;
@@ -48,6 +47,19 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
         let skip = if content == Some(Content::Exif) { data.len().min(6) } else { 0 };
         layout.blocks.extend(content.map(|kind| Block::new(kind, start..file.at, &data[skip..])));
     }
+}
+
+/// Each segment's marker and data, and the rest of the file after it.
+pub fn segments(bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8], &[u8])> {
+    let mut file = Cursor { bytes, at: 2 };
+    std::iter::from_fn(move || {
+        Some((next_marker(&mut file).ok()?, segment_data(&mut file).ok()?, file.rest()))
+    })
+}
+
+fn segment_data<'a>(file: &mut Cursor<'a>) -> Result<&'a [u8], Fault> {
+    let length = u16::from_be_bytes(file.array()?);
+    file.take(usize::from(length).saturating_sub(2))
 }
 
 /// Skips pixel data, and the stray bytes that some phones leave between segments.

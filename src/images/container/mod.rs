@@ -4,7 +4,7 @@
 //! metadata can be cut out with the rest left as it is.
 
 mod gif;
-mod jpeg;
+pub mod jpeg;
 pub mod png;
 mod webp;
 

@@ -99,3 +99,25 @@ pub fn chunk(file: &mut Vec<u8>, kind: &[u8; 4], parts: &[&[u8]]) {
     parts.iter().for_each(|part| file.extend_from_slice(part));
     file.extend(crc32fast::hash(&file[start..]).to_be_bytes());
 }
+
+/// The compressed pixels of a file that `walk` has accepted.
+pub fn pixel_chunks(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut file = Cursor { bytes, at: SIGNATURE.len() };
+    let chunks = std::iter::from_fn(move || {
+        let length = u32::from_be_bytes(file.array().ok()?) as usize;
+        let (kind, data, _checksum) = (file.array().ok()?, file.take(length).ok()?, file.take(4));
+        Some((kind, data))
+    });
+    chunks
+        .skip_while(|(kind, _)| kind != b"IDAT")
+        .map_while(|(kind, data)| (&kind == b"IDAT").then_some(data))
+}
+
+/// PNG's guess at a sample: whichever neighbour is nearest to `left + up - corner`.
+pub fn paeth(left: u8, up: u8, corner: u8) -> u8 {
+    // The same choice as the standard's three distances make, without a branch.
+    let threshold = 3 * i16::from(corner) - i16::from(left) - i16::from(up);
+    let (low, high) = (left.min(up), left.max(up));
+    let low_or_corner = if i16::from(high) <= threshold { low } else { corner };
+    if threshold <= i16::from(low) { high } else { low_or_corner }
+}

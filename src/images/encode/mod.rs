@@ -1,6 +1,5 @@
 //! Encoders that compress each band on its own, so that any thread can take any band.
 
-mod deflate;
 mod jpeg;
 mod palette;
 mod png;
@@ -51,7 +50,7 @@ impl Codec<'_> {
 
     pub fn compress(self, band: Band) -> Result<Piece, Fault> {
         match self {
-            Self::Png => Ok(png::compress(band)),
+            Self::Png => png::compress(band),
             Self::DensePng => png::compress_densely(band),
             Self::IndexedPng(palette) => {
                 let indices = palette.indices(band);

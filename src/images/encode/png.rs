@@ -1,11 +1,13 @@
 //! PNG. Each band is a run of deflate blocks that refers to nothing before it.
 
-use zlib_rs::Strategy;
 use zlib_rs::adler32::{adler32, adler32_combine};
+use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Strategy};
 
-use super::{Band, Channels, Fault, Palette, Piece, deflate};
-use crate::images::container::png::{SIGNATURE, chunk};
+use super::{Band, Channels, Fault, Palette, Piece};
+use crate::images::container::png::{SIGNATURE, chunk, paeth};
 
+/// The largest window, with no header or checksum.
+const RAW: i32 = -15;
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x5e];
 const EMPTY_LAST_BLOCK: [u8; 2] = [0x03, 0x00];
 
@@ -18,26 +20,40 @@ enum Filter {
     Paeth = 4,
 }
 
-pub fn compress(band: Band) -> Piece {
-    let photo = is_photographic(band);
-    let rows = filter(band, if photo { Filter::Paeth } else { Filter::None });
-    let packed =
-        deflate::general(&rows, 2, if photo { Strategy::Rle } else { Strategy::Default }).unwrap();
-    piece(band, &rows, packed)
+pub fn compress(band: Band) -> Result<Piece, Fault> {
+    if is_photographic(band) {
+        deflate(band, Filter::Paeth, 1, Strategy::Rle)
+    } else {
+        deflate(band, Filter::None, 2, Strategy::Default)
+    }
 }
 
 pub fn compress_densely(band: Band) -> Result<Piece, Fault> {
-    let rows = filter(band, if is_photographic(band) { Filter::Paeth } else { Filter::None });
-    Ok(piece(band, &rows, deflate::general(&rows, 7, Strategy::Default)?))
+    let filter = if is_photographic(band) { Filter::Paeth } else { Filter::None };
+    deflate(band, filter, 6, Strategy::Default)
 }
 
 pub fn compress_indices(band: Band) -> Result<Piece, Fault> {
-    let rows = filter(band, Filter::None);
-    Ok(piece(band, &rows, deflate::general(&rows, 4, Strategy::Default)?))
+    deflate(band, Filter::None, 3, Strategy::Default)
 }
 
-fn piece(band: Band, rows: &[u8], packed: Vec<u8>) -> Piece {
-    Piece { adler: (adler32(1, rows), rows.len() as u64), ..Piece::new(band, packed) }
+fn deflate(band: Band, filter: Filter, level: i32, strategy: Strategy) -> Result<Piece, Fault> {
+    let rows = filtered(band, filter);
+    let config = DeflateConfig { level, strategy, window_bits: RAW, ..DeflateConfig::default() };
+    let mut deflate = Deflate::new_with_config(config);
+    let (mut packed, mut part) = (Vec::new(), [0; 32 << 10]);
+    // This flush ends on a whole byte without ending the stream. It is done once space is left.
+    loop {
+        let unread = &rows[deflate.total_in() as usize..];
+        let status = deflate.compress(unread, &mut part, DeflateFlush::SyncFlush);
+        status.map_err(|error| Fault::damaged(error.as_str()))?;
+        let written = deflate.total_out() as usize - packed.len();
+        packed.extend_from_slice(&part[..written]);
+        if written < part.len() {
+            break;
+        }
+    }
+    Ok(Piece { adler: (adler32(1, &rows), rows.len() as u64), ..Piece::new(band, packed) })
 }
 
 /// Whether most pixels differ a little from the one before, as text and flat colour do not.
@@ -52,7 +68,7 @@ fn is_photographic(band: Band) -> bool {
 }
 
 /// The rows, each after the number of its filter.
-fn filter(band: Band, filter: Filter) -> Vec<u8> {
+fn filtered(band: Band, filter: Filter) -> Vec<u8> {
     let step = band.channels.count();
     let mut rows = Vec::with_capacity(band.pixels.len() + band.height() as usize);
     let mut above: Option<&[u8]> = None;
@@ -79,20 +95,6 @@ fn filter(band: Band, filter: Filter) -> Vec<u8> {
         }
     }
     rows
-}
-
-/// Whichever neighbour is nearest to `left + up - corner`, in eight bits so that it vectorises.
-fn paeth(left: u8, up: u8, corner: u8) -> u8 {
-    let (from_left, from_up) = (up.abs_diff(corner), left.abs_diff(corner));
-    let same_side = (left < corner) == (up < corner);
-    let from_corner = if same_side { u8::MAX } else { from_left.abs_diff(from_up) };
-    if from_left <= from_up && from_left <= from_corner {
-        left
-    } else if from_up <= from_corner {
-        up
-    } else {
-        corner
-    }
 }
 
 pub fn assemble(pieces: &[Piece], palette: Option<&Palette>) -> Vec<u8> {

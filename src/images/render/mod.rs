@@ -9,7 +9,7 @@ mod resize;
 mod window;
 
 use std::mem;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use image::metadata::Orientation;
 
@@ -22,6 +22,7 @@ use super::encode::{Codec, Piece};
 use super::fault::Fault;
 use super::raster::{self, Band, Channels, Frame, Size};
 use crate::records::{MediaType, Region};
+use crate::sync::lock;
 
 /// A part of the image at some size, both as displayed.
 #[derive(Clone, Copy)]
@@ -192,9 +193,4 @@ impl Sink {
             }
         }
     }
-}
-
-/// A thread that panicked costs the whole image, so what it left behind is never used.
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,8 @@
-//! JPEG through libjpeg, which can decode straight to a half, a quarter or an eighth.
+//! JPEG, decoded at a half, a quarter or an eighth of its size where that is enough.
+
+mod header;
+mod huffman;
+mod reduced;
 
 use std::ffi::{CStr, c_int};
 use std::panic::resume_unwind;
@@ -7,6 +11,8 @@ use mozjpeg::decompress::DecompressStarted;
 use mozjpeg::{ColorSpace, Decompress, Marker};
 use mozjpeg_sys::{jpeg_common_struct, jpeg_error_mgr, jpeg_std_error};
 
+use self::header::Header;
+use self::reduced::Reduced;
 use super::{Channels, Fault, Rows, Size, Source};
 
 struct Jpeg<'a> {
@@ -20,16 +26,29 @@ pub fn open(bytes: &[u8], most_reduction: u32) -> Result<Source<'_>, Fault> {
     let profile = profile(&decoder);
     // The scales in between have no SIMD code, and are slower than full size.
     let reduction = 1 << most_reduction.clamp(1, 8).ilog2();
-    decoder.scale(8 / reduction);
+    let side = |side: usize| (side as u32).div_ceil(reduction);
+    let size = Size { width: side(decoder.width()), height: side(decoder.height()) };
+    if reduction > 1
+        && decoder.color_space() == ColorSpace::JCS_YCbCr
+        && let Some(header) = Header::read(bytes)
+    {
+        let rows: Box<dyn Rows> = match reduction {
+            2 => Box::new(Reduced::<4>::new(header, size.width)),
+            4 => Box::new(Reduced::<2>::new(header, size.width)),
+            _ => Box::new(Reduced::<1>::new(header, size.width)),
+        };
+        return Ok(Source { size, channels: Channels::Rgb, reduction, profile, rows });
+    }
+
+    decoder.scale(8 / reduction as u8);
     let (channels, space) = match decoder.color_space() {
         ColorSpace::JCS_GRAYSCALE => (Channels::Grey, ColorSpace::JCS_GRAYSCALE),
         ColorSpace::JCS_CMYK | ColorSpace::JCS_YCCK => (Channels::Cmyk, ColorSpace::JCS_CMYK),
         _ => (Channels::Rgb, ColorSpace::JCS_RGB),
     };
     let decoder = decoder.to_colorspace(space).map_err(Fault::damaged)?;
-    let size = Size { width: decoder.width() as u32, height: decoder.height() as u32 };
     let rows = Box::new(Jpeg { row: vec![0; decoder.width() * channels.count()], decoder });
-    Ok(Source { size, channels, reduction: reduction.into(), profile, rows })
+    Ok(Source { size, channels, reduction, profile, rows })
 }
 
 impl Rows for Jpeg<'_> {
@@ -72,7 +91,7 @@ fn strict_errors() -> jpeg_error_mgr {
         if warning.contains("premature end") {
             resume_unwind(Box::new(Fault::Truncated));
         } else if warning.starts_with("corrupt") && !warning.contains("extraneous") {
-            resume_unwind(Box::new(Fault::damaged("its pixel data does not decode")));
+            resume_unwind(Box::new(Fault::undecodable()));
         }
     }
 

@@ -1,9 +1,14 @@
 //! PNG, streamed unless it is interlaced.
 
+mod truecolour;
+
 use std::io::Cursor;
 
-use png::{ColorType, DecodeOptions, Decoder, DecodingError, Limits, Reader, Transformations};
+use png::{
+    BitDepth, ColorType, DecodeOptions, Decoder, DecodingError, Limits, Reader, Transformations,
+};
 
+use self::truecolour::Truecolour;
 use super::{Channels, Fault, Rows, Size, Source, Stored};
 
 /// The decoder's allowance for a colour profile and other chunks.
@@ -26,24 +31,36 @@ pub fn open(bytes: &[u8]) -> Result<Source<'_>, Fault> {
     decoder.set_transformations(Transformations::normalize_to_color8());
     let (width, height) = decoder.read_header_info()?.size();
     decoder.set_limits(Limits { bytes: METADATA_BYTES + 4 * width as usize });
-    let mut reader = decoder.read_info()?;
+    let reader = decoder.read_info()?;
 
-    let colour = reader.output_color_type().0;
-    let channels = match colour {
+    let channels = match reader.output_color_type().0 {
         ColorType::Grayscale => Channels::Grey,
         ColorType::Rgb | ColorType::Indexed => Channels::Rgb,
         ColorType::Rgba | ColorType::GrayscaleAlpha => Channels::Rgba,
     };
     let profile = reader.info().icc_profile.as_deref().map(<[u8]>::to_vec);
-    let mut interlaced = None;
-    if reader.info().interlaced {
-        let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
-        let stride = reader.next_frame(&mut pixels)?.line_size;
-        interlaced = Some(Stored::new(pixels, stride));
-    }
-    let widened = (colour == ColorType::GrayscaleAlpha).then(Vec::new);
-    let rows = Box::new(Png { reader, interlaced, widened });
+    let info = reader.info();
+    let is_plain = info.bit_depth == BitDepth::Eight
+        && !(info.interlaced || info.trns.is_some() || info.animation_control.is_some());
+    let rows: Box<dyn Rows> = match info.color_type {
+        ColorType::Rgb if is_plain => Box::new(Truecolour::<3>::new(bytes, width, height)),
+        ColorType::Rgba if is_plain => Box::new(Truecolour::<4>::new(bytes, width, height)),
+        _ => Box::new(Png::new(reader)?),
+    };
     Ok(Source { size: Size { width, height }, channels, reduction: 1, profile, rows })
+}
+
+impl<'a> Png<'a> {
+    fn new(mut reader: Reader<Cursor<&'a [u8]>>) -> Result<Self, Fault> {
+        let mut interlaced = None;
+        if reader.info().interlaced {
+            let mut pixels = vec![0; reader.output_buffer_size().unwrap_or_default()];
+            let stride = reader.next_frame(&mut pixels)?.line_size;
+            interlaced = Some(Stored::new(pixels, stride));
+        }
+        let widened = (reader.output_color_type().0 == ColorType::GrayscaleAlpha).then(Vec::new);
+        Ok(Self { reader, interlaced, widened })
+    }
 }
 
 impl Rows for Png<'_> {
