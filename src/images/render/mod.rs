@@ -16,13 +16,16 @@ use image::metadata::Orientation;
 use self::colour::Conversion;
 use self::resize::Scaler;
 use self::window::{Job, Window};
-use super::crew;
 use super::decode::Source;
 use super::encode::{Codec, Piece};
 use super::fault::Fault;
 use super::raster::{self, Band, Channels, Frame, Size};
+use super::{Structure, crew};
 use crate::records::{MediaType, Region};
 use crate::sync::lock;
+
+/// Decoding smaller than this would cost colour detail and save no time to speak of.
+const LEAST_REDUCED_SIDE: u32 = 128;
 
 /// A part of the image at some size, both as displayed.
 #[derive(Clone, Copy)]
@@ -60,10 +63,11 @@ pub struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// Decodes at the lowest resolution that still serves every view.
-    pub fn open(bytes: &'a [u8], found: &super::Structure, views: &[View]) -> Result<Self, Fault> {
+    pub fn open(bytes: &'a [u8], found: &Structure, views: &[View]) -> Result<Self, Fault> {
         let reduction =
-            views.iter().map(|view| view.region.width.max(view.region.height) / view.size.long());
-        let source = Source::open(bytes, found.media_type, reduction.min().unwrap_or(1))?;
+            |view: &View| Size::of(view.region).long() / view.size.long().max(LEAST_REDUCED_SIDE);
+        let reduction = views.iter().map(reduction).min().unwrap_or(1);
+        let source = Source::open(bytes, found.media_type, reduction)?;
         Ok(Self { source, size: found.size(), orientation: found.orientation })
     }
 
