@@ -3,7 +3,7 @@
 use super::{Block, Content, Cursor, Fault, Layout};
 use crate::images::fault::check_pixels;
 
-pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
+pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
     file.take(6)?;
     let screen = (number(file)?, number(file)?);
     layout.size = Some(screen);
@@ -33,7 +33,7 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
                 let data = &file.bytes[start + 2..file.at];
                 let is_comment = label == 0xfe;
                 if is_comment || data.starts_with(b"\x0bXMP DataXMP") {
-                    layout.blocks.push(Block::new(Content::Text, start..file.at, data));
+                    layout.note(Block::new(Content::Text, start..file.at, data))?;
                 }
             }
             [b';'] if has_pixels => return Ok(file.at),

@@ -8,7 +8,7 @@ const APP1: u8 = 0xe1;
 /// Encoders write about ten. Each can cost a pass over the image for a few bytes of file.
 const MOST_SCANS: usize = 100;
 
-pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
+pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
     file.take(2)?;
     let mut scans = 0;
     loop {
@@ -44,16 +44,19 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
             0xed => Some(Content::Photoshop),
             _ => None,
         };
-        let skip = if content == Some(Content::Exif) { data.len().min(6) } else { 0 };
-        layout.blocks.extend(content.map(|kind| Block::new(kind, start..file.at, &data[skip..])));
+        if let Some(content) = content {
+            let skip = if content == Content::Exif { data.len().min(6) } else { 0 };
+            layout.note(Block::new(content, start..file.at, &data[skip..]))?;
+        }
     }
 }
 
-/// Each segment's marker and data, and the rest of the file after it.
+/// Each segment up to the first scan: its marker, its data, and the rest of the file after it.
 pub fn segments(bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8], &[u8])> {
-    let mut file = Cursor { bytes, at: 2 };
+    let (mut file, mut marker) = (Cursor { bytes, at: 2 }, 0);
     std::iter::from_fn(move || {
-        Some((next_marker(&mut file).ok()?, segment_data(&mut file).ok()?, file.rest()))
+        marker = (marker != START_OF_SCAN).then(|| next_marker(&mut file))?.ok()?;
+        Some((marker, segment_data(&mut file).ok()?, file.rest()))
     })
 }
 

@@ -15,6 +15,9 @@ use image::metadata::Orientation;
 use super::fault::Fault;
 use crate::records::MediaType;
 
+/// Noting an empty block takes twenty times the memory that it has in the file.
+const MOST_BLOCKS: usize = 50_000;
+
 /// The format, from the signature alone.
 pub fn media_type(bytes: &[u8]) -> Option<MediaType> {
     match bytes {
@@ -94,6 +97,14 @@ impl<'a> Layout<'a> {
         let end = walk(&mut Cursor { bytes, at: 0 }, &mut layout);
         layout.end = end.as_ref().ok().copied();
         (layout, end.map(drop))
+    }
+
+    fn note(&mut self, block: Block<'a>) -> Result<(), Fault> {
+        if self.blocks.len() == MOST_BLOCKS {
+            return Err(Fault::damaged(format_args!("it has over {MOST_BLOCKS} metadata blocks")));
+        }
+        self.blocks.push(block);
+        Ok(())
     }
 
     pub fn orientation(&self) -> Orientation {

@@ -4,7 +4,7 @@ use super::{Block, Content, Cursor, Fault, Layout, Packing};
 
 pub const SIGNATURE: [u8; 8] = *b"\x89PNG\r\n\x1a\n";
 
-pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
+pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
     if file.array()? != SIGNATURE {
         return Err(Fault::damaged("its line ends were converted, as if it were text"));
     }
@@ -34,9 +34,11 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
             b"IDAT" => has_pixels |= length > 0,
             b"IEND" if has_pixels => return Ok(file.at),
             b"IEND" => return Err(Fault::damaged("it has no pixel data")),
-            b"eXIf" | b"exIf" => layout.blocks.push(Block::new(Content::Exif, span, data)),
-            b"caBX" => layout.blocks.push(Block::new(Content::Text, span, data)),
-            b"tEXt" | b"zTXt" | b"iTXt" => layout.blocks.extend(text_block(&kind, span, data)),
+            b"eXIf" | b"exIf" => layout.note(Block::new(Content::Exif, span, data))?,
+            b"caBX" => layout.note(Block::new(Content::Text, span, data))?,
+            b"tEXt" | b"zTXt" | b"iTXt" => {
+                text_block(&kind, span, data).map_or(Ok(()), |block| layout.note(block))?
+            }
             _ => {}
         }
     }

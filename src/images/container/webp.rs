@@ -8,7 +8,7 @@ const FLAGS_AT: usize = 20;
 const HAS_EXIF: u8 = 0x08;
 const HAS_XMP: u8 = 0x04;
 
-pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
+pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
     file.take(4)?;
     let end = (u32::from_le_bytes(file.array()?) as usize).saturating_add(8);
     file.take(4)?;
@@ -31,10 +31,8 @@ pub fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize,
                 return Err(Fault::damaged("its picture and its canvas differ in size"));
             }
             b"VP8 " | b"VP8L" | b"ANMF" => has_pixels = true,
-            b"EXIF" => layout.blocks.push(Block::new(Content::Exif, start..file.at, data)),
-            b"XMP " | b"C2PA" => {
-                layout.blocks.push(Block::new(Content::Text, start..file.at, data))
-            }
+            b"EXIF" => layout.note(Block::new(Content::Exif, start..file.at, data))?,
+            b"XMP " | b"C2PA" => layout.note(Block::new(Content::Text, start..file.at, data))?,
             _ => {}
         }
     }

@@ -60,7 +60,9 @@ impl Rows for Gif<'_> {
 
     fn finish(&mut self, later_frames: usize) -> Result<(), Fault> {
         for _ in 0..later_frames {
-            if self.decoder.next_frame_info()?.is_none() {
+            // A frame larger than the screen is more work than was allowed for.
+            let screen = self.row.len() * self.y as usize;
+            if self.decoder.next_frame_info()?.is_none() || self.decoder.buffer_size() > screen {
                 break;
             }
             self.indices.resize(self.decoder.buffer_size(), 0);

@@ -66,7 +66,6 @@ impl<'a> Header<'a> {
                     });
                     return Some(Self { components: [y?, cb?, cr?], restart_interval, scan: rest });
                 }
-                (0xda, _) => return None,
                 _ => {}
             }
         }

@@ -8,12 +8,13 @@ use std::ffi::{CStr, c_int};
 use std::panic::resume_unwind;
 
 use mozjpeg::decompress::DecompressStarted;
-use mozjpeg::{ColorSpace, Decompress, Marker};
+use mozjpeg::{ColorSpace, Decompress};
 use mozjpeg_sys::{jpeg_common_struct, jpeg_error_mgr, jpeg_std_error};
 
 use self::header::Header;
 use self::reduced::Reduced;
 use super::{Channels, Fault, Rows, Size, Source};
+use crate::images::container::jpeg::segments;
 
 struct Jpeg<'a> {
     decoder: DecompressStarted<&'a [u8]>,
@@ -21,9 +22,9 @@ struct Jpeg<'a> {
 }
 
 pub fn open(bytes: &[u8], most_reduction: u32) -> Result<Source<'_>, Fault> {
-    let builder = Decompress::with_err(strict_errors()).with_markers(&[Marker::APP(2)]);
-    let mut decoder = builder.from_mem(bytes).map_err(Fault::damaged)?;
-    let profile = profile(&decoder);
+    let mut decoder =
+        Decompress::with_err(strict_errors()).from_mem(bytes).map_err(Fault::damaged)?;
+    let profile = profile(bytes);
     // The scales in between have no SIMD code, and are slower than full size.
     let reduction = 1 << most_reduction.clamp(1, 8).ilog2();
     let side = |side: usize| (side as u32).div_ceil(reduction);
@@ -58,8 +59,8 @@ impl Rows for Jpeg<'_> {
 }
 
 /// A colour profile comes in numbered parts.
-fn profile(decoder: &Decompress<&[u8]>) -> Option<Vec<u8>> {
-    let parts = decoder.markers().filter_map(|marker| marker.data.strip_prefix(b"ICC_PROFILE\0"));
+fn profile(bytes: &[u8]) -> Option<Vec<u8>> {
+    let parts = segments(bytes).filter_map(|(_, data, _)| data.strip_prefix(b"ICC_PROFILE\0"));
     let mut parts: Vec<_> = parts.filter_map(<[u8]>::split_first_chunk::<2>).collect();
     parts.sort_by_key(|([number, _], _)| *number);
     (!parts.is_empty()).then(|| parts.iter().flat_map(|(_, part)| *part).copied().collect())
