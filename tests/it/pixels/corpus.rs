@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageReader};
 use serde_json::Value;
 
@@ -77,9 +78,11 @@ fn every_kind_scales_as_a_second_decoder_sees_it() {
             let mut decoder = reader.into_decoder().unwrap();
             // The second decoder ignores colour profiles; `colour` tests those.
             let tolerance = if decoder.icc_profile().unwrap().is_some() { 25.0 } else { 4.0 };
-            let orientation = decoder.orientation().unwrap();
+            let exif = decoder.exif_metadata().unwrap().unwrap_or_default();
+            let orientation =
+                Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(&exif));
             let mut expected = DynamicImage::from_decoder(decoder).unwrap();
-            expected.apply_orientation(orientation);
+            expected.apply_orientation(orientation.unwrap_or(Orientation::NoTransforms));
             let difference = difference(&pixels(&record), expected);
             assert!(difference < tolerance, "{}: {difference:.1}", entry.path.display());
         }
