@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
+use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
 
 use super::Screen;
@@ -16,7 +17,12 @@ pub fn approver(screen: &Arc<Screen>) -> Option<Approver> {
         screen.settle();
         // In full: what is approved must be what was shown.
         let _ = writeln!(io::stderr(), "{tool} {}", text::one_line(arguments));
-        match read_answer().unwrap_or_default().trim().to_lowercase().as_str() {
+        let answer = read_answer().inspect_err(|error| {
+            if matches!(error, ReadlineError::Interrupted) {
+                screen.hang_up.notify_one();
+            }
+        });
+        match answer.unwrap_or_default().trim().to_lowercase().as_str() {
             "y" | "yes" => Consent::Once,
             "a" | "always" => Consent::Always,
             _ => Consent::No,

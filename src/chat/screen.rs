@@ -19,7 +19,7 @@ const LONG_WAIT: Duration = Duration::from_secs(1);
 
 pub struct Screen {
     verbose: bool,
-    /// Told when stdout takes no more.
+    /// Stops the turn, as when stdout takes no more.
     pub hang_up: Arc<Notify>,
     warnings: Warnings,
     state: Mutex<State>,

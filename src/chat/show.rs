@@ -16,7 +16,8 @@ pub fn preview(image: &Image) -> String {
         String::from_utf8(drawn.stdout).ok().filter(|_| drawn.status.success())
     };
     let picture = console::colors_enabled().then(draw).flatten().unwrap_or_default();
-    format!("{picture}{}\n", style(image.caption()).dim())
+    let caption = Image { path: None, ..image.clone() }.caption();
+    format!("{picture}{}\n", style(caption).dim())
 }
 
 /// Draws the stored bytes; without them, opens the original. Returns the line to print below.

@@ -113,6 +113,11 @@ impl Fault {
                 let message = format!("{reason} has characters that an HTTP header cannot hold");
                 return Failure::fatal(message, "Set it again, without line breaks or quotes.");
             }
+            Kind::Unreachable if reason.contains("certificate") => (
+                Code::RequestFailed,
+                format!("cannot trust {server}"),
+                format!("Check {url_setting}, or add its authority to the system's certificates."),
+            ),
             Kind::Unreachable => (
                 Code::RequestFailed,
                 format!("cannot reach {server}"),

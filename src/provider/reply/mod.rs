@@ -78,7 +78,14 @@ impl Answer {
         }
         let is_partial =
             response.headers().get("x-dashscope-partialresponse").is_some_and(|v| v == "true");
-        head.extend_from_slice(&response.bytes().await.map_err(broken)?);
+        // A server that hangs up rudely may have sent it all, and parsing will tell.
+        while let Some(chunk) = response.chunk().await.transpose() {
+            match chunk {
+                Ok(chunk) => head.extend_from_slice(&chunk),
+                Err(error) if error.is_timeout() => return Err(broken(error)),
+                Err(_) => break,
+            }
+        }
         let body = String::from_utf8_lossy(&head);
         if body.trim_start().starts_with('<') {
             return Err(Fault::of_web_page(&body));
