@@ -164,7 +164,7 @@ _wave() {
 
     case "${cmd}" in
         wave)
-            opts="-i -m -c -n -v -h -V --image --paste --model --text-only --continue --resume --auto-describe --no-tile --exact --add-dir --allow-tool --dry-run --json --no-stdin --verbose --help --version describe history doctor trust mcp paste imgcheck shrink convert agents help"
+            opts="-i -n -m -c -v -h -V --image --paste --no-stdin --model --text-only --continue --resume --auto-describe --no-tile --exact --add-dir --allow-tool --dry-run --json --verbose --help --version describe history doctor trust mcp paste imgcheck shrink convert agents help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_wave_global_optspecs
-    string join \n i/image= paste m/model= text-only c/continue resume= auto-describe no-tile exact add-dir= allow-tool= dry-run json n/no-stdin v/verbose h/help V/version
+    string join \n i/image= paste n/no-stdin m/model= text-only c/continue resume= auto-describe no-tile exact add-dir= allow-tool= dry-run json v/verbose h/help V/version
 end
 
 function __fish_wave_needs_command
@@ -30,6 +30,7 @@ complete -c wave -n "__fish_wave_needs_command" -l resume -d 'Continue the conve
 complete -c wave -n "__fish_wave_needs_command" -l add-dir -d 'Let Read reach this folder too (repeatable)' -r -f -a "(__fish_complete_directories)"
 complete -c wave -n "__fish_wave_needs_command" -l allow-tool -d 'Run an MCP tool without asking: its name, mcp__SERVER, or a start and * (repeatable)' -r
 complete -c wave -n "__fish_wave_needs_command" -l paste -d 'Attach the clipboard\'s image'
+complete -c wave -n "__fish_wave_needs_command" -s n -l no-stdin -d 'Do not read stdin'
 complete -c wave -n "__fish_wave_needs_command" -l text-only -d 'Treat the main model as one that cannot see'
 complete -c wave -n "__fish_wave_needs_command" -s c -l continue -d 'Continue the latest conversation in this directory'
 complete -c wave -n "__fish_wave_needs_command" -l auto-describe -d 'Have the vision subagent read new images before the main model is asked'
@@ -37,7 +38,6 @@ complete -c wave -n "__fish_wave_needs_command" -l no-tile -d 'Do not cut long i
 complete -c wave -n "__fish_wave_needs_command" -l exact -d 'Keep location metadata, trailing bytes and EXIF rotation'
 complete -c wave -n "__fish_wave_needs_command" -l dry-run -d 'Print the first request instead of sending it'
 complete -c wave -n "__fish_wave_needs_command" -l json -d 'Write events as records instead of the answer\'s text'
-complete -c wave -n "__fish_wave_needs_command" -s n -l no-stdin -d 'Do not read stdin'
 complete -c wave -n "__fish_wave_needs_command" -s v -l verbose -d 'Print each pipeline of filters that is run'
 complete -c wave -n "__fish_wave_needs_command" -s h -l help -d 'Print help'
 complete -c wave -n "__fish_wave_needs_command" -s V -l version -d 'Print version'

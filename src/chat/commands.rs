@@ -51,7 +51,9 @@ impl<'a> Command<'a> {
         let (name, argument) =
             line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
         let is_word = name.strip_prefix('/')?.chars().all(|c| c.is_ascii_alphabetic());
-        (is_word && !Path::new(name).is_file()).then(|| Self { name, argument: argument.trim() })
+        let is_ours = Self::names().any(|known| known.starts_with(name));
+        (is_word && (is_ours || !Path::new(name).exists()))
+            .then(|| Self { name, argument: argument.trim() })
     }
 }
 

@@ -9,7 +9,7 @@ use crate::paste::{Mention, mentioned_paths};
 use crate::pipeline::{Pasted, WayIn};
 use crate::records::{Attachment, Failure, Image, text};
 use crate::stderr::explanation;
-use crate::store::{Archive, Draft, DraftFile, with_hash};
+use crate::store::{Archive, Conversation, Draft, DraftFile, with_hash};
 use crate::tools::is_picture;
 
 pub struct Composer {
@@ -18,8 +18,8 @@ pub struct Composer {
     file: DraftFile,
     text: String,
     cursor: usize,
-    /// The draft is kept while the prompt is cleared for a command.
-    is_aside: bool,
+    /// A draft that gave the prompt up to a command. It stands while the prompt is empty.
+    aside: Option<(String, usize)>,
     /// Pasted, and not in the conversation yet.
     images: BTreeMap<u32, Image>,
     last_number: u32,
@@ -39,7 +39,7 @@ impl Composer {
         let Draft { text, cursor, images } = file.load();
         let images = images.into_iter().map(|image| (image.number(), image)).collect();
         let last_number = session.conversation.last_number();
-        Self { way_in, key, file, text, cursor, is_aside: false, images, last_number }
+        Self { way_in, key, file, text, cursor, aside: None, images, last_number }
     }
 
     /// Takes up another conversation's draft.
@@ -59,27 +59,40 @@ impl Composer {
 
     /// The text before and after the cursor, for the next prompt.
     pub fn initial(&self) -> (String, String) {
-        let (before, after) =
-            if self.is_aside { ("", "") } else { self.text.split_at(self.cursor) };
-        (before.into(), after.into())
+        let (before, after) = self.text.split_at(self.cursor);
+        if self.aside.is_some() { Default::default() } else { (before.into(), after.into()) }
     }
 
     pub fn edited(&mut self, line: &str, cursor: usize) {
-        if Command::parse(line).is_some() || self.is_aside && line.is_empty() {
-            return;
-        }
-        (self.text, self.cursor, self.is_aside) = (line.into(), cursor, false);
-        self.file.save(Draft { text: line.into(), cursor, images: self.referenced(line) });
+        let is_free = line.is_empty() || Command::parse(line).is_some();
+        (self.text, self.cursor) = match &self.aside {
+            Some(aside) if is_free => aside.clone(),
+            None if is_free && !line.is_empty() => return,
+            _ => (line.into(), cursor),
+        };
+        let (text, images) = (self.text.clone(), self.referenced(&self.text));
+        self.file.save(Draft { text, cursor: self.cursor, images });
     }
 
     /// Whether there was a draft to set aside.
     pub fn set_aside(&mut self) -> bool {
-        self.is_aside = !self.text.is_empty();
-        self.is_aside
+        self.aside = (!self.text.is_empty()).then(|| (self.text.clone(), self.cursor));
+        self.aside.is_some()
     }
 
     pub fn bring_back(&mut self) {
-        self.is_aside = false;
+        self.aside = None;
+    }
+
+    /// Keeps a message that got no answer as the draft.
+    pub fn take_back(&mut self, text: &str) {
+        self.edited(text, text.len());
+        self.set_aside();
+    }
+
+    /// The labels in `text` that lead to no image, here or in the conversation.
+    pub fn dangling(&self, text: &str, conversation: &Conversation) -> Vec<u32> {
+        labels(text).filter(|&n| self.image(n).or(conversation.image(n)).is_none()).collect()
     }
 
     pub fn append(&mut self, images: Vec<Image>) {

@@ -11,7 +11,7 @@ use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
 use rustyline::hint::Hinter;
-use rustyline::history::FileHistory;
+use rustyline::history::{FileHistory, SearchDirection};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{
     Cmd, CompletionType, ConditionalEventHandler, Config, Context, Event, EventContext,
@@ -135,8 +135,12 @@ impl Hinter for Helper {
     type Hint = String;
 
     /// The one hook that runs after every change.
-    fn hint(&self, line: &str, cursor: usize, _: &Context<'_>) -> Option<String> {
-        lock(&self.composer).edited(line, cursor);
+    fn hint(&self, line: &str, cursor: usize, context: &Context<'_>) -> Option<String> {
+        // Looking through earlier input must not cost the draft.
+        let recalled = context.history().get(context.history_index(), SearchDirection::Forward);
+        if !recalled.is_ok_and(|found| found.is_some_and(|found| found.entry == line)) {
+            lock(&self.composer).edited(line, cursor);
+        }
         let mut names = Command::names().filter_map(|name| name.strip_prefix(line));
         names.next().filter(|_| line.len() > 1 && names.next().is_none()).map(Into::into)
     }

@@ -81,6 +81,10 @@ impl Chat {
             Ok(question) => question,
             Err(failures) => return failures.iter().for_each(report),
         };
+        for number in lock(&self.composer).dangling(text, &self.session.conversation) {
+            self.screen.aside(&format!("[Image #{number}] has no image here, so it goes as text."));
+        }
+        let prompt = question.prompt.clone();
         let before = self.session.conversation.history().count();
         let outcome = self.session.ask(question, None).await;
         self.screen.settle();
@@ -90,7 +94,9 @@ impl Chat {
             Err(Stop::Failed(failure)) => report(&failure),
         }
         if self.session.conversation.history().count() <= before {
-            self.screen.aside("That message was not kept. Press Up to send it again.");
+            lock(&self.composer).take_back(&prompt);
+            self.screen
+                .aside("That message got no answer, and is set aside: Enter brings it back.");
         }
         lock(&self.composer).follow(&self.archive, &self.session);
         self.screen.say("");

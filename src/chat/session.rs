@@ -9,6 +9,7 @@ use tokio::sync::Notify;
 use crate::agents::VISION;
 use crate::paste::mentioned_paths;
 use crate::records::{Event, Failure, Image, Message, Part, Role};
+use crate::request::RequestBudget;
 use crate::settings::Model;
 use crate::store::{Conversation, with_hash};
 use crate::tools::{Actor, Answer, Reach, Toolbox};
@@ -65,7 +66,7 @@ impl Session {
 
     /// The first request that `ask` would send.
     pub async fn dry_run(&mut self, question: Question, actor: Actor) -> Result<Vec<u8>, Failure> {
-        self.warn_about(&question, &actor);
+        self.check(&question, &actor)?;
         self.conversation.push(question.message(), Vec::new());
         self.toolbox.provider.request(&actor.question(&self.conversation)).await
     }
@@ -82,7 +83,7 @@ impl Session {
             Some(actor) => actor,
             None => self.toolbox.main_actor(&self.model).await?,
         };
-        self.warn_about(&question, &actor);
+        self.check(&question, &actor)?;
         question.images = question.images.into_iter().map(with_hash).collect();
         let (mut message, typed) = (question.message(), question.typed_paths());
         if self.auto_describe && actor.has_vision_agent() && !question.images.is_empty() {
@@ -132,7 +133,8 @@ impl Session {
         }
     }
 
-    fn warn_about(&self, question: &Question, actor: &Actor) {
+    fn check(&self, question: &Question, actor: &Actor) -> Result<(), Failure> {
+        RequestBudget::admit(&self.model, question.images.len())?;
         let events = &self.toolbox.events;
         let can_look = |agent| self.toolbox.model_of(agent, &self.model).sees();
         if !question.images.is_empty() && !self.model.sees() {
@@ -153,6 +155,7 @@ impl Session {
                 "{name} is too long for its slices; the model can Read the region left out, {rest}"
             ));
         }
+        Ok(())
     }
 
     /// Text that was shown stays, marked as unfinished. A question with no answer at all goes.

@@ -15,6 +15,15 @@ pub struct Entry {
     pub outcome: Outcome,
     pub version: u32,
     pub key: Key,
+    /// The file has changed since, and describing it again failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stale: bool,
+}
+
+impl Entry {
+    pub fn to_line(&self) -> serde_json::Result<Vec<u8>> {
+        serde_json::to_string(self).map(|json| (json + "\n").into_bytes())
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -58,8 +67,9 @@ impl Outcome {
 
     /// The same result for another input, with that input's own fields.
     pub fn assign(mut self, path: Option<PathBuf>, mut extra: Extra) -> Self {
-        const OURS: [&str; 9] =
-            ["model", "text", "json", "usage", "version", "key", "code", "message", "hint"];
+        const OURS: [&str; 10] = [
+            "stale", "model", "text", "json", "usage", "version", "key", "code", "message", "hint",
+        ];
         extra.retain(|name, _| !OURS.contains(&name.as_str()));
         match &mut self {
             Self::Description(own) => (own.path, own.extra) = (path, extra),

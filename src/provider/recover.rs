@@ -86,6 +86,12 @@ impl Provider {
                         .for_each(|m| m.leave_out(image.number(), Image::REFUSED));
                     refused.push(image.number());
                 }
+                if model.vision.is_none() && !refused.is_empty() {
+                    let id = &model.id;
+                    self.events.warn(format!(
+                        "if {id} cannot see at all, set its capabilities.vision to false"
+                    ));
+                }
             }
             previous = Some((body, failure));
         }

@@ -66,6 +66,16 @@ impl Image {
         Ok(Self { path: Some(path), ..Self::default() })
     }
 
+    pub fn with_absolute_paths(mut self) -> Self {
+        for path in self.path.iter_mut().chain(&mut self.file) {
+            match path::absolute(&*path) {
+                Ok(absolute) if absolute.to_str().is_some() => *path = absolute,
+                _ => {}
+            }
+        }
+        self
+    }
+
     /// The file that holds the bytes when there is no `data`.
     pub fn source_file(&self) -> Option<&Path> {
         self.file.as_deref().or(self.path.as_deref())

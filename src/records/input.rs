@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::iter;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -62,7 +62,9 @@ impl Input {
     pub fn from_json(json: &[u8]) -> serde_json::Result<Self> {
         let mut image: Image = serde_json::from_slice(json)?;
         let invalid = |why: &str| Err(serde::de::Error::custom(why));
-        match image.extra.remove("type").as_ref().map(|kind| kind.as_str()) {
+        let kind =
+            image.extra.remove("type").map(|kind| kind.as_str().map(str::to_ascii_lowercase));
+        match kind.as_ref().map(Option::as_deref) {
             None | Some(Some("image")) => {}
             Some(Some("error")) => {
                 return Failure::deserialize(serde_json::to_value(image)?).map(Self::Upstream);
@@ -72,13 +74,7 @@ impl Input {
         if image.data.is_none() && image.source_file().is_none() {
             return invalid("it has no `path`, `file` or `data`");
         }
-        for path in image.path.iter_mut().chain(&mut image.file) {
-            match path::absolute(&*path) {
-                Ok(absolute) if absolute.to_str().is_some() => *path = absolute,
-                _ => {}
-            }
-        }
-        Ok(Self::Image(image, Origin::Named))
+        Ok(Self::Image(image.with_absolute_paths(), Origin::Named))
     }
 
     fn from_frame(frame: &Frame) -> Self {

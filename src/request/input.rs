@@ -11,7 +11,7 @@ use crate::records::{Body, Code, Failure, Frame, Image, Input, Message, Role, St
 pub struct Source {
     body: Body,
     /// With the prompt, these make one new user message.
-    images: Vec<Image>,
+    pub(super) images: Vec<Image>,
     prompt: Option<String>,
     /// Error records, and input that is neither a message nor a record.
     pub rejected: Vec<Input>,

@@ -13,7 +13,7 @@ mod shed;
 pub use self::input::Source;
 use self::layout::Layout;
 use crate::images::Budget;
-use crate::records::{Body, Events, Failure, Message, Part};
+use crate::records::{Body, Code, Events, Failure, Message, Part};
 use crate::settings::ImageLimits;
 use crate::settings::Model;
 
@@ -35,6 +35,17 @@ pub struct Converter {
 }
 
 impl RequestBudget {
+    /// Refuses more new images than one request takes: an answer without some would mislead.
+    pub fn admit(model: &Model, new_images: usize) -> Result<(), Failure> {
+        let most = Self::under(&model.image).images;
+        if new_images <= most || !model.sees() {
+            return Ok(());
+        }
+        let message =
+            format!("{new_images} images are more than the {most} that one request takes");
+        Err(Failure::new(Code::TooLarge, message, "Attach fewer, or use `wave describe`."))
+    }
+
     fn under(limits: &ImageLimits) -> Self {
         let bytes = limits.max_request_bytes.map_or(u64::MAX, Into::into).min(20_000_000);
         let images = limits.max_images.map_or(u32::MAX, Into::into).min(100) as usize;
@@ -79,6 +90,7 @@ impl Converter {
 
     /// The request, or what is wrong with the new images. Old damage only becomes notes.
     pub fn convert(&self, source: Source) -> Result<Body, Vec<Failure>> {
+        RequestBudget::admit(&self.model, source.images.len()).map_err(|failure| vec![failure])?;
         let first_new = source.first_new_message();
         let (layout, mut pictures) = Layout::lift(self.with_settings(source.into_body()));
         self.gate(&mut pictures);

@@ -39,7 +39,7 @@ pub enum State {
 
 impl View {
     pub fn from_record(image: Image) -> Self {
-        Self { image, ..Self::default() }
+        Self { image: image.with_absolute_paths(), ..Self::default() }
     }
 
     pub fn from_failure(failure: Failure) -> Self {

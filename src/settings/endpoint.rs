@@ -6,7 +6,7 @@ use url::Url;
 
 use super::file::ModelEntry;
 use super::listing::shown_variable;
-use super::{LEAST_SECRET, Layer, Settings, Var, trust};
+use super::{LEAST_SECRET, Layer, Settings, Source, Var, trust};
 use crate::records::Failure;
 
 /// Has no `Debug`, so that a key cannot slip into a message.
@@ -35,11 +35,13 @@ impl Endpoint {
 
     /// `text` without the secrets that a server may have echoed.
     pub fn redact(&self, text: &str) -> String {
-        let values = self.headers.iter().map(|(_, value)| value.as_str());
-        let secrets = self.key.as_deref().into_iter().chain(self.base.password()).chain(values);
-        let secrets =
-            secrets.flat_map(str::split_whitespace).filter(|secret| secret.len() >= LEAST_SECRET);
-        secrets.fold(text.into(), |text, secret| text.replace(secret, "(hidden)"))
+        let headers = self.headers.iter().map(|(_, value)| value.as_str());
+        let query = self.base.query().into_iter().flat_map(|query| query.split(['&', '=']));
+        let secrets = self.key.as_deref().into_iter().chain(self.base.password());
+        let words = secrets.chain(headers).chain(query).flat_map(str::split_whitespace);
+        words
+            .filter(|word| word.len() >= LEAST_SECRET)
+            .fold(text.into(), |text, secret| text.replace(secret, "(hidden)"))
     }
 }
 
@@ -61,59 +63,86 @@ struct Setting<'a> {
     layer: &'a Layer,
 }
 
+struct Key {
+    setting: String,
+    secret: String,
+    rank: usize,
+}
+
 impl Settings {
     pub fn endpoint(&self, model: &str) -> Result<Endpoint, Failure> {
         let is_vision = self.get(Var::VisionModel) == Some(model);
-        let own_url = self.model_setting(model, "baseURL", |entry| entry.base_url.as_deref());
-        let vision_url = self.settings(Var::VisionBaseUrl).find(|_| is_vision);
-        let specific = own_url.into_iter().chain(vision_url).min_by_key(|url| url.rank);
-        let url = specific.or_else(|| self.settings(Var::BaseUrl).next()).ok_or_else(|| {
+        let url = self.url_of(model, is_vision).ok_or_else(|| {
             Failure::fatal(
                 format!("no server is set for {model}"),
                 "Set WAVE_BASE_URL, for example to https://api.deepseek.com or \
                  http://localhost:11434/v1.",
             )
         })?;
-        trust::require(self, &url.layer.source, "an endpoint")?;
+        self.trusted(&url, "an endpoint")?;
+        for layer in &self.layers {
+            let mut options =
+                layer.file.model_entry(model).into_iter().flat_map(|e| e.options.keys());
+            if options.any(|name| trust::is_routing_option(name)) {
+                trust::require(self, &layer.source, "an endpoint or a key under `options`")?;
+            }
+        }
         let base = parse_url(&url)?;
 
-        let vision_key = self.set_for(&base, Var::VisionApiKey, Var::VisionBaseUrl);
-        let (key_setting, key) =
-            match (self.own_key(model, &base)?, vision_key.filter(|_| is_vision)) {
-                (Some((rank, name, key)), vision)
-                    if vision.as_ref().is_none_or(|v| rank <= v.rank) =>
-                {
-                    (name, Some(key))
-                }
-                (_, vision) => match vision
-                    .or_else(|| self.set_for(&base, Var::ApiKey, Var::BaseUrl))
-                {
-                    Some(key) => (key.name.clone(), Some(self.trusted(&key, "a key")?.to_owned())),
-                    None => (missing_key_setting(&url.name), None),
-                },
-            };
-        let headers = match self.set_for(&base, Var::CustomHeaders, Var::BaseUrl) {
-            Some(lines) => parse_headers(self.trusted(&lines, "headers")?),
-            None => Vec::new(),
+        let vision_key = if is_vision { self.set_for(&base, Var::VisionApiKey)? } else { None };
+        let specific = self.own_key(model, &base)?.into_iter().chain(vision_key);
+        let key = match specific.min_by_key(|key| key.rank) {
+            None => self.set_for(&base, Var::ApiKey)?,
+            key => key,
         };
-        let model_setting = if is_vision { "WAVE_VISION_MODEL" } else { "WAVE_MODEL (or -m)" };
-        Ok(Endpoint { base, key, headers, url_setting: url.name, key_setting, model_setting })
-    }
-
-    /// The highest value of `secret` that was set for `base`: the URL beside it in the same
-    /// file, else the URL in force. So overriding only a URL never takes a key along.
-    fn set_for(&self, base: &Url, secret: Var, url: Var) -> Option<Setting<'_>> {
-        self.settings(secret).find(|setting| {
-            match setting.layer.file.var(url).or(self.get(url)) {
-                Some(intended) => normalize(intended).as_ref() == Some(base),
-                // A vision key with no URL of its own is for wherever the vision model lives.
-                None => secret == Var::VisionApiKey,
-            }
+        let headers = self.set_for(&base, Var::CustomHeaders)?;
+        Ok(Endpoint {
+            base,
+            headers: headers.map(|lines| parse_headers(&lines.secret)).unwrap_or_default(),
+            key_setting: key.as_ref().map_or(missing_key_setting(&url.name), |k| k.setting.clone()),
+            key: key.map(|key| key.secret),
+            url_setting: url.name,
+            model_setting: if is_vision { "WAVE_VISION_MODEL" } else { "WAVE_MODEL (or -m)" },
         })
     }
 
-    /// The key in the model's own entry, with its rank and its setting's name.
-    fn own_key(&self, model: &str, base: &Url) -> Result<Option<(usize, String, String)>, Failure> {
+    fn url_of(&self, model: &str, is_vision: bool) -> Option<Setting<'_>> {
+        let own = self.model_setting(model, "baseURL", |entry| entry.base_url.as_deref());
+        let vision = self.settings(Var::VisionBaseUrl).find(|_| is_vision);
+        let specific = own.into_iter().chain(vision).min_by_key(|url| url.rank);
+        specific.or_else(|| self.settings(Var::BaseUrl).next())
+    }
+
+    /// The highest value of `secret` that was set for `base`.
+    fn set_for(&self, base: &Url, secret: Var) -> Result<Option<Key>, Failure> {
+        for setting in self.settings(secret) {
+            let url = self.meant_for(secret, setting.rank);
+            if let Some(url) = url.filter(|url| normalize(url.value).as_ref() == Some(base)) {
+                self.trusted(&url, "an endpoint")?;
+                let secret = self.trusted(&setting, "a key or headers")?.into();
+                return Ok(Some(Key { setting: setting.name, secret, rank: setting.rank }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The URL that a layer's secret was set for: the one beside it, else the one in force. So
+    /// overriding only a URL, or only the vision model, never takes a key somewhere new.
+    fn meant_for(&self, secret: Var, rank: usize) -> Option<Setting<'_>> {
+        let beside = |var| self.settings(var).find(|setting| setting.rank == rank);
+        if secret != Var::VisionApiKey {
+            return beside(Var::BaseUrl).or_else(|| self.settings(Var::BaseUrl).next());
+        }
+        beside(Var::VisionBaseUrl).or_else(|| {
+            let is_users = |model: &Setting<'_>| !matches!(model.layer.source, Source::Project(_));
+            let users = || self.settings(Var::VisionModel).find(is_users);
+            let named = beside(Var::VisionModel).or_else(users).map(|model| model.value);
+            self.url_of(named.or(self.get(Var::VisionModel))?, true)
+        })
+    }
+
+    /// The key in the model's own entry.
+    fn own_key(&self, model: &str, base: &Url) -> Result<Option<Key>, Failure> {
         let literal = self.model_setting(model, "apiKey", |entry| entry.api_key.as_deref());
         let named = self.model_setting(model, "apiKeyEnv", |entry| entry.api_key_env.as_deref());
         let is_for_base = |key: &Setting<'_>| {
@@ -124,21 +153,17 @@ impl Settings {
         else {
             return Ok(None);
         };
-        let value = self.trusted(&key, "a key")?;
+        let (value, rank) = (self.trusted(&key, "a key")?, key.rank);
         if key.name.ends_with("apiKey") {
-            return Ok(Some((key.rank, key.name.clone(), value.into())));
+            return Ok(Some(Key { setting: key.name, secret: value.into(), rank }));
         }
-        match env::var(value).ok().filter(|secret| !secret.trim().is_empty()) {
-            Some(secret) => Ok(Some((key.rank, value.into(), secret.trim().into()))),
-            None => Err(Failure::fatal(
-                format!(
-                    "{} names the variable {}, which is not set",
-                    key.name,
-                    shown_variable(value)
-                ),
-                "Export the key under that name in your shell.",
-            )),
+        let secret = env::var(value).unwrap_or_default().trim().to_owned();
+        if secret.is_empty() {
+            let variable = shown_variable(value);
+            let message = format!("{} names the variable {variable}, which is not set", key.name);
+            return Err(Failure::fatal(message, "Export the key under that name in your shell."));
         }
+        Ok(Some(Key { setting: value.into(), secret, rank }))
     }
 
     fn trusted<'a>(&self, setting: &Setting<'a>, what: &str) -> Result<&'a str, Failure> {

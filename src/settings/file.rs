@@ -53,7 +53,9 @@ pub struct Capabilities {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, expecting = "an object with `allow` or `deny`")]
 pub struct Permissions {
+    #[serde(deserialize_with = "or_default")]
     pub allow: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
     pub deny: Vec<String>,
 }
 
@@ -62,9 +64,18 @@ pub struct Permissions {
 pub struct McpServer {
     /// Absent for a server that is reached by URL.
     pub command: Option<String>,
+    #[serde(deserialize_with = "or_default")]
     pub args: Vec<Scalar>,
+    #[serde(deserialize_with = "or_default")]
     pub env: BTreeMap<String, Scalar>,
+    #[serde(deserialize_with = "or_default")]
     pub disabled: bool,
+}
+
+impl McpServer {
+    pub fn would_start(&self) -> bool {
+        self.command.is_some() && !self.disabled
+    }
 }
 
 /// Text that people also write as a bare number or boolean.

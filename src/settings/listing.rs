@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Settings, Source, Var, shown_url};
 
@@ -30,7 +30,7 @@ impl Settings {
                 let options = entry
                     .options
                     .iter()
-                    .map(|(name, value)| (format!("options.{name}"), value.to_string()));
+                    .map(|(name, value)| (format!("options.{name}"), shown_option(name, value)));
                 let limits = json!(entry.image);
                 let limits =
                     limits.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
@@ -52,4 +52,13 @@ impl Settings {
 pub fn shown_variable(name: &str) -> &str {
     let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
     if is_name || std::env::var_os(name).is_some() { name } else { "(hidden)" }
+}
+
+pub fn shown_option(name: &str, value: &Value) -> String {
+    let is_secret = ["key", "header"].iter().any(|word| name.to_ascii_lowercase().contains(word));
+    match value {
+        _ if is_secret => "(hidden)".into(),
+        Value::String(text) if text.contains("://") => shown_url(text),
+        _ => value.to_string(),
+    }
 }

@@ -187,7 +187,9 @@ impl Settings {
         for layer in &self.layers {
             for (name, server) in &layer.file.mcp_servers {
                 if !servers.contains_key(name) {
-                    trust::require(self, &layer.source, "an MCP server")?;
+                    if server.would_start() {
+                        trust::require(self, &layer.source, "an MCP server")?;
+                    }
                     servers.insert(name.clone(), server.clone());
                 }
             }
@@ -226,7 +228,15 @@ impl Settings {
             keys.into_iter().chain(file.models.values().map(|model| model.api_key.clone()))
         });
         let exported = self.secret_variables().into_iter().map(|name| env::var(name).ok());
-        written.chain(exported).flatten().filter(|key| key.len() >= LEAST_SECRET).collect()
+        let urls =
+            Var::ALL.into_iter().filter(|var| var.is_url()).map(|var| env::var(var.name()).ok());
+        let with_credentials = urls.map(|url| url.filter(|url| url.contains(['@', '?'])));
+        written
+            .chain(exported)
+            .chain(with_credentials)
+            .flatten()
+            .filter(|key| key.len() >= LEAST_SECRET)
+            .collect()
     }
 }
 

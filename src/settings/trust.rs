@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::listing::shown_variable;
+use super::listing::{shown_option, shown_variable};
 use super::{Layer, MCP_FILE, Settings, Source, Var, places, shown_url};
 use crate::records::Failure;
 use crate::store::private;
@@ -72,6 +72,11 @@ pub fn claims(settings: &Settings) -> Vec<Claim> {
             if let Some(key) = &entry.api_key {
                 claim(name("apiKey"), key, Var::ApiKey.shown(key));
             }
+            for (option, value) in entry.options.iter().filter(|(name, _)| is_routing_option(name))
+            {
+                let full = format!("{}.{option}", name("options"));
+                claim(full, &value.to_string(), shown_option(option, value));
+            }
             if let Some(variable) = &entry.api_key_env {
                 claim(name("apiKeyEnv"), variable, shown_variable(variable).into());
             }
@@ -79,7 +84,7 @@ pub fn claims(settings: &Settings) -> Vec<Claim> {
         for pattern in &file.permissions.allow {
             claim("permissions.allow".into(), pattern, pattern.clone());
         }
-        for (name, server) in &file.mcp_servers {
+        for (name, server) in file.mcp_servers.iter().filter(|(_, server)| server.would_start()) {
             let variables = server.env.keys().map(|variable| format!("{variable}=(hidden)"));
             let arguments = server.args.iter().map(|argument| argument.0.clone());
             let words: Vec<_> = variables.chain(server.command.clone()).chain(arguments).collect();
@@ -89,6 +94,14 @@ pub fn claims(settings: &Settings) -> Vec<Claim> {
         }
     }
     claims
+}
+
+/// Body fields by which a gateway can be told to send a request somewhere else.
+pub(super) fn is_routing_option(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let words =
+        ["url", "base", "key", "header", "provider", "route", "fallback", "models", "config"];
+    words.iter().any(|word| name.contains(word))
 }
 
 /// Stops unless `source` is the user's own, or the project's values are the trusted ones.

@@ -149,7 +149,7 @@ impl Archive {
         for id in ids {
             fs::remove_file(self.transcript_path(id))?;
             self.draft(id).clear();
-            let _ = fs::remove_file(self.lock_path(id));
+            self.remove_lock(id);
         }
         unused.difference(&used).filter(|file| file.exists()).try_for_each(fs::remove_file)
     }
@@ -171,6 +171,10 @@ impl Archive {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
+    }
+
+    pub(super) fn remove_lock(&self, id: &str) {
+        let _ = fs::remove_file(self.lock_path(id));
     }
 
     pub(super) fn images_lock(&self) -> io::Result<File> {

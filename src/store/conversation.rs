@@ -54,7 +54,10 @@ impl Conversation {
     }
 
     pub fn unlock(&mut self) {
-        self.lock = None;
+        // A conversation that never came to be leaves nothing behind.
+        if let (Some(_), None, Some(transcript)) = (self.lock.take(), self.id(), &self.transcript) {
+            transcript.archive().remove_lock(&transcript.header.id);
+        }
     }
 
     /// Adds a message, numbering the images that have no number yet.
@@ -117,6 +120,11 @@ impl Conversation {
             Entry::Message { typed, .. } => typed.as_slice(),
             _ => &[],
         })
+    }
+
+    /// Every message with every image, as a server would accept them.
+    pub fn whole(&self) -> Vec<Message> {
+        repair(self.history().cloned().collect())
     }
 
     /// The messages to send: without dropped images, nor those that `model`'s server refused.

@@ -1,10 +1,18 @@
 //! The images that a subagent's task names, which it gets without asking.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use super::reach::{fold_spaces, told_path};
 use super::{Output, Reach, read};
 use crate::paste::{mentioned_paths, missing_images};
 use crate::pipeline::WayIn;
-use crate::records::Failure;
+use crate::records::{Failure, Image};
+
+enum Name<'a> {
+    Label(&'a Image),
+    Path(String),
+}
 
 /// The images that `task` names. Only `vision` gets the latest ones when it names none.
 pub fn attach(
@@ -13,55 +21,85 @@ pub fn attach(
     way_in: &WayIn,
     is_vision: bool,
 ) -> Result<Output, Failure> {
-    let mut names = named_images(task, reach);
-    if names.is_empty() && is_vision {
+    let (names, missing) = named_images(task, reach);
+    if names.is_empty() && missing.is_empty() && is_vision {
         return Ok(Output { images: reach.latest.clone(), ..Output::default() });
     }
-    names.sort();
-    let mut attached = Output::default();
-    for (_, name) in names {
-        let Output { text, images } = reach.image(&name, None, way_in)?;
-        for image in images {
-            if !attached.images.contains(&image) {
-                attached.text +=
-                    &if text.is_empty() { String::new() } else { format!("{name}: {text}\n") };
-                attached.images.push(image);
-            }
+    let (mut images, mut notes) = (Vec::new(), Vec::new());
+    for name in missing {
+        // Beside another image, a bare `logo.png` is more likely the subject than a file.
+        if name.contains(['/', '\\']) || is_vision && names.is_empty() {
+            reach.image(&name, None, way_in)?;
         }
+        notes.push(format!("{name} is not attached, since there is no such file."));
     }
-    Ok(attached)
+    for name in names {
+        let found = match name {
+            Name::Label(image) => vec![image.clone()],
+            Name::Path(path) => {
+                let Output { text, images } = reach.image(&path, None, way_in)?;
+                let remarks = [text, earlier_versions(&path, reach)];
+                notes.extend(
+                    remarks.iter().filter(|r| !r.is_empty()).map(|r| format!("{path}: {r}")),
+                );
+                images
+            }
+        };
+        let new: Vec<_> = found.into_iter().filter(|image| !images.contains(image)).collect();
+        images.extend(new);
+    }
+    notes.dedup();
+    Ok(Output { text: notes.join("\n"), images })
 }
 
-/// Each image's position in `task` and its path, whether or not a file is there.
-fn named_images(task: &str, reach: &Reach) -> Vec<(usize, String)> {
+/// A path means its latest image, and a screenshot tool may have reused the path.
+fn earlier_versions(path: &str, reach: &Reach) -> String {
+    let hash = |image: &Image| image.attachment.as_ref().and_then(|known| known.hash.clone());
+    let is_here =
+        |image: &&Image| image.path.as_deref() == Some(path.as_ref()) && hash(image).is_some();
+    let versions: Vec<_> = reach.images.iter().filter(is_here).collect();
+    let latest = versions.last().and_then(|image| hash(image));
+    let earlier: Vec<_> =
+        versions.iter().filter(|i| hash(i) != latest).map(|i| i.label()).collect();
+    if earlier.is_empty() {
+        return String::new();
+    }
+    format!(
+        "This is the latest image at that path. For an earlier one, name {}.",
+        earlier.join(" or ")
+    )
+}
+
+/// The images that `task` names, in its order; and the names that lead to no file.
+fn named_images<'a>(task: &str, reach: &'a Reach) -> (Vec<Name<'a>>, Vec<String>) {
     let mut rest = fold_spaces(task);
-    let mut names = Vec::new();
-    // The conversation's own come first, since their files may be gone. A name that has been
-    // matched is blanked, so that no part of it is taken for another.
-    let mut claim = |rest: &mut String, spelling: &str, path: &str| {
+    let mut names = BTreeMap::new();
+    // A name that has been matched is blanked, so that no part of it is taken for another.
+    let mut claim = |rest: &mut String, spelling: &str, name: Name<'a>| {
         let spelling = fold_spaces(spelling);
+        names.extend(find_whole(rest, &spelling).map(|at| (at, name)));
         while let Some(at) = find_whole(rest, &spelling) {
             rest.replace_range(at..at + spelling.len(), &"\n".repeat(spelling.len()));
-            names.push((at, path.to_owned()));
         }
     };
-    let known = || reach.images.iter().rev().filter_map(|image| Some((image, told_path(image)?)));
-    for (image, path) in known() {
-        let path = path.to_string_lossy();
-        claim(&mut rest, &path, &path);
-        claim(&mut rest, &image.label(), &path);
+    let by_path = |path: &Path| Name::Path(path.to_string_lossy().into());
+
+    // The conversation's own come first, since their files may be gone.
+    let known: Vec<_> = reach.images.iter().rev().filter_map(told_path).collect();
+    for image in reach.images.iter().rev() {
+        claim(&mut rest, &image.label(), Name::Label(image));
     }
-    for mention in mentioned_paths(&rest.clone()).into_iter().filter(|m| read::is_picture(&m.path))
-    {
-        let spelling = rest[mention.span].to_owned();
-        claim(&mut rest, &spelling, &mention.path.to_string_lossy());
+    for path in &known {
+        claim(&mut rest, &path.to_string_lossy(), by_path(path));
     }
-    for (_, path) in known() {
-        let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-        claim(&mut rest, &file_name, &path.to_string_lossy());
+    let unclaimed = rest.clone();
+    for mention in mentioned_paths(&unclaimed).into_iter().filter(|m| read::is_picture(&m.path)) {
+        claim(&mut rest, &unclaimed[mention.span], by_path(&mention.path));
     }
-    names.extend(missing_images(&rest).into_iter().map(|name| (usize::MAX, name)));
-    names
+    for path in &known {
+        claim(&mut rest, &path.file_name().unwrap_or_default().to_string_lossy(), by_path(path));
+    }
+    (names.into_values().collect(), missing_images(&rest))
 }
 
 /// Where `name` stands on its own, and not as a part of a longer path.

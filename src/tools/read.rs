@@ -27,20 +27,42 @@ const STORED_COPY: &str =
 struct Arguments {
     #[serde(alias = "path")]
     file_path: String,
-    offset: Option<usize>,
-    limit: Option<usize>,
+    offset: Option<Count>,
+    limit: Option<Count>,
     region: Option<Zoom>,
+}
+
+/// A whole number, which models also write as `"3"` or `3.0`.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Count(u32);
+
+impl TryFrom<Value> for Count {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        let count =
+            number.filter(|number| *number >= 0.0).map(|number| Self(number.round() as u32));
+        count.ok_or_else(|| format!("expected a whole number, not {value}"))
+    }
 }
 
 /// A region, in any of the forms that models write.
 #[derive(Deserialize)]
-#[serde(
-    untagged,
-    expecting = "`region` must be {\"x\",\"y\",\"width\",\"height\"} in whole pixels"
-)]
+#[serde(untagged, expecting = "`region` must have x, y, width and height, in whole pixels")]
 pub enum Zoom {
-    Fields(Region),
+    Fields(Sides),
     Text(String),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sides {
+    x: Count,
+    y: Count,
+    width: Count,
+    height: Count,
 }
 
 impl Zoom {
@@ -56,7 +78,10 @@ impl Zoom {
 
     pub fn region(zoom: Option<Self>) -> Result<Option<Region>, Failure> {
         let text = match zoom {
-            Some(Self::Fields(region)) => region.to_string(),
+            // Some models fill in every argument, with zeros for those that they do not mean.
+            Some(Self::Fields(Sides { x, y, width, height })) if width.0 > 0 || height.0 > 0 => {
+                Region { x: x.0, y: y.0, width: width.0, height: height.0 }.to_string()
+            }
             Some(Self::Text(text)) if !text.trim().is_empty() => text,
             _ => return Ok(None),
         };
@@ -95,7 +120,9 @@ impl Toolbox {
         let (region, reach, way_in) = (Zoom::region(region)?, reach.clone(), self.way_in.clone());
         in_background(move || match reach.resolve(&file_path)? {
             Target::File(path) if !is_picture(&path) => {
-                let lines = read_lines(&path, offset.unwrap_or(1), limit.unwrap_or(USUAL_LINES));
+                let [offset, limit] =
+                    [offset, limit].map(|count| count.unwrap_or_default().0 as usize);
+                let lines = read_lines(&path, offset, if limit == 0 { USUAL_LINES } else { limit });
                 lines.map(Output::from).map_err(|error| Failure::io(&path, &error))
             }
             target => target.image(region, way_in),
@@ -178,7 +205,7 @@ fn read_lines(path: &Path, offset: usize, limit: usize) -> io::Result<String> {
     }
     let (mut lines, mut line) = (String::new(), Vec::new());
     while !file.fill_buf()?.is_empty() {
-        if number - first >= limit.max(1) || lines.len() >= MOST_BYTES {
+        if number - first >= limit || lines.len() >= MOST_BYTES {
             let _ = write!(lines, "[There is more; Read with offset {number} continues]");
             break;
         }

@@ -224,3 +224,16 @@ fn an_interrupt_keeps_the_conversation_valid() {
     rig.wave(&["-c", "go on"]).exits(0);
     assert_eq!(rig.server.last().holds("cut off").roles(), ["system", "user", "assistant", "user"]);
 }
+
+#[test]
+fn an_unfitted_original_in_history_is_fitted_on_the_way_out_and_not_rewritten() {
+    let (rig, image) = (Rig::new(), png(2400, 1200, 1));
+    rig.write("a.png", &image);
+    rig.wave_without("wave-shrink").args(["-i", "a.png", "hi"]).run().exits(0);
+    rig.wave(&["-c", "more"]).exits(0);
+    assert_eq!(rig.server.last().sizes(), [(2000, 1000)]);
+    assert_eq!(
+        rig.stored("images").iter().map(|file| fs::read(file).unwrap()).collect::<Vec<_>>(),
+        [image]
+    );
+}

@@ -193,6 +193,7 @@ fn every_kind_of_sensitive_value_needs_trust() {
         json!({"env": {"wave_custom_headers": "X: y"}}),
         json!({"models": {"seer": {"base_url": "http://127.0.0.1:1"}}}),
         json!({"models": {"seer": {"apiKeyEnv": "HOME"}}}),
+        json!({"models": {"seer": {"options": {"api_base": "http://127.0.0.1:1"}}}}),
         json!({"mcpServers": {"x": {"command": "x"}}}),
     ] {
         let rig = Rig::new();
@@ -206,4 +207,34 @@ fn every_kind_of_sensitive_value_needs_trust() {
 fn the_users_own_file_needs_no_trust_in_the_home() {
     let rig = Rig::new();
     rig.command("wave").current_dir(&rig.home).arg("hi").run().exits(0);
+}
+
+#[test]
+fn choosing_another_vision_model_leaves_its_key_behind() {
+    let rig = Rig::new();
+    rig.set("env.WAVE_VISION_API_KEY", "for-eyes").set("models.eyes.baseURL", "http://127.0.0.1:1");
+    rig.write(".wave/settings.json", r#"{"env":{"WAVE_VISION_MODEL":"seer"}}"#);
+    rig.wave(&["hi"]).exits(0);
+    assert_eq!(rig.server.requests()[0].header("authorization").unwrap(), format!("Bearer {KEY}"));
+}
+
+#[test]
+fn what_a_project_cannot_misuse_needs_no_trust() {
+    let rig = Rig::new();
+    let servers =
+        json!({"web": {"url": "x", "args": null}, "off": {"command": "x", "disabled": true}});
+    rig.write(".mcp.json", json!({"mcpServers": servers}).to_string());
+    let models = json!({"seer": {"options": {"temperature": 0, "max_tokens": 9}}});
+    rig.write(
+        ".wave/settings.json",
+        json!({"models": models, "permissions": {"allow": null}}).to_string(),
+    );
+    rig.wave(&["hi"]).exits(0);
+}
+
+#[test]
+fn a_key_in_the_url_is_not_printed_either() {
+    let rig = Rig::start(|request| Reply::status(404, format!("Cannot POST {}", request.target)));
+    rig.set("env.WAVE_BASE_URL", format!("{}?key=in-the-query", rig.server.url()));
+    assert!(!rig.wave(&["hi"]).exits(2).says("Cannot POST").stderr.contains("in-the-query"));
 }

@@ -158,7 +158,7 @@ fn readable(message: &Message) -> String {
 
 fn export(conversation: &Conversation) -> io::Result<()> {
     let output = Output::new();
-    conversation.messages_for(None).into_iter().try_for_each(|mut message| {
+    conversation.whole().into_iter().try_for_each(|mut message| {
         for image in message.images_mut() {
             image.attachment = None;
             if let Err(error) = inline(image) {

@@ -6,7 +6,7 @@ mod doctor;
 mod first_run;
 mod history;
 mod mcp;
-mod piped;
+
 mod trust;
 
 use std::ffi::OsString;

@@ -38,6 +38,7 @@ struct Slot {
     order: (bool, usize),
     /// The hash of the image, if this is a description rather than an error.
     described: Option<String>,
+    stale: bool,
 }
 
 pub struct Results {
@@ -104,7 +105,9 @@ impl Results {
 
     pub fn is_done(&self, ticket: &Ticket) -> bool {
         let slot = self.slots.get(&ticket.subject());
-        slot.is_some_and(|slot| slot.described.is_some() && slot.described == ticket.hash)
+        slot.is_some_and(|slot| {
+            !slot.stale && slot.described.is_some() && slot.described == ticket.hash
+        })
     }
 
     pub fn reorder(&mut self, ticket: &Ticket) {
@@ -115,10 +118,13 @@ impl Results {
 
     pub fn add(&mut self, ticket: Ticket, outcome: Outcome) -> io::Result<Span> {
         let key = Key { job: self.job.clone(), image: ticket.hash };
-        let entry =
-            Entry { outcome: outcome.assign(ticket.path, ticket.extra), version: VERSION, key };
-        let mut line = serde_json::to_vec(&entry)?;
-        line.push(b'\n');
+        let entry = Entry {
+            outcome: outcome.assign(ticket.path, ticket.extra),
+            version: VERSION,
+            key,
+            stale: false,
+        };
+        let line = entry.to_line()?;
         if let Some(file) = &mut self.file {
             file.append(&line)?;
         }
@@ -147,18 +153,28 @@ impl Results {
     }
 
     fn index(&mut self, line: &[u8], entry: Entry, order: (bool, usize)) -> io::Result<Span> {
-        let span = Span { start: self.scratch.seek(SeekFrom::End(0))?, length: line.len() };
-        self.scratch.write_all(line)?;
+        let span = self.keep(line)?;
         let subject = Subject::of(entry.outcome.path(), entry.key.image.as_deref(), order.1);
         let described =
-            entry.key.image.filter(|_| matches!(entry.outcome, Outcome::Description(_)));
+            entry.key.image.clone().filter(|_| matches!(entry.outcome, Outcome::Description(_)));
         self.by_hash.extend(described.clone().map(|hash| (hash, span)));
-        match self.slots.get_mut(&subject) {
-            // A description was paid for, so no error takes its place.
-            Some(slot) if slot.described.is_some() && described.is_none() => slot.order = order,
-            _ => drop(self.slots.insert(subject, Slot { span, order, described })),
+        let mut slot = Slot { span, order, described, stale: entry.stale };
+        // A description was paid for, so no error takes its place.
+        let paid = self.slots.remove(&subject).filter(|earlier| earlier.described.is_some());
+        if let (Some(paid), None) = (paid, &slot.described) {
+            slot = Slot { order, ..paid };
+            if entry.key.image.is_some() && entry.key.image != slot.described {
+                let old = Entry { stale: true, ..self.entry(slot.span)? };
+                (slot.span, slot.stale) = (self.keep(&old.to_line()?)?, true);
+            }
         }
+        self.slots.insert(subject, slot);
         Ok(span)
+    }
+
+    fn keep(&mut self, line: &[u8]) -> io::Result<Span> {
+        let start = self.scratch.seek(SeekFrom::End(0))?;
+        self.scratch.write_all(line).map(|()| Span { start, length: line.len() })
     }
 }
 

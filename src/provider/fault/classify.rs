@@ -28,6 +28,11 @@ const FRAGMENTS: &[(Kind, &[&str])] = &[
             "not support image",
             "not support multimodal",
             "not support vision",
+            "not accept image",
+            "images are not supported",
+            "vision is not supported",
+            "not multimodal",
+            "text-only",
             "support image input",
             "image input is not supported",
             "image_url is only supported",
@@ -61,6 +66,10 @@ const NO_SUCH: &[&str] =
     &["not found", "not_found", "not exist", "unknown model", "invalid model", "not a valid model"];
 const ABOUT_AN_IMAGE: &[&str] =
     &["image", "data-uri", "data_inspection_failed", "model restrictions"];
+/// What shows that a 500 is the image's fault rather than the server's.
+const UNREADABLE: &[&str] =
+    &["load image", "decode", "invalid", "unsupported", "corrupt", "format"];
+const ABOUT_CONTENT: &[&str] = &["moderat", "flagged", "content", "policy", "safety"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -156,10 +165,10 @@ fn classify(status: u16, words: &str) -> Kind {
     }
     match (FRAGMENTS.iter().find(|(_, fragments)| says(fragments)), status) {
         (Some(&(kind, _)), _) => kind,
-        _ if says(&["model"]) && says(NO_SUCH) => Kind::UnknownModel,
+        _ if says(&["model"]) && says(NO_SUCH) && !says(&["the image"]) => Kind::UnknownModel,
         (_, 300..400 | 404 | 405) => Kind::WrongAddress,
-        _ if says(ABOUT_AN_IMAGE) => Kind::BadImage,
-        (_, 403) if !says(&["moderat", "flagged"]) => Kind::Key,
+        _ if says(ABOUT_AN_IMAGE) && (status < 500 || says(UNREADABLE)) => Kind::BadImage,
+        (_, 403) if !says(ABOUT_CONTENT) => Kind::Key,
         (_, 500) => Kind::Transient,
         _ => Kind::Refused,
     }

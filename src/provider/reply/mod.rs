@@ -9,6 +9,7 @@ use eventsource_stream::{EventStreamError, Eventsource};
 use futures_util::{StreamExt, stream};
 use reqwest::Response;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use self::calls::{CallDelta, Calls};
@@ -22,6 +23,8 @@ struct Chunk {
     #[serde(default, deserialize_with = "or_default")]
     choices: Vec<Choice>,
     usage: Option<Usage>,
+    /// Without choices, an error that is not wrapped in `error`.
+    message: Option<IgnoredAny>,
     error: Option<Value>,
 }
 
@@ -67,12 +70,13 @@ impl Answer {
         let broken = |error| Fault::of_connection(&error, false);
         // Content types cannot be relied on, and some servers send blank lines while they think.
         let mut head = Vec::new();
-        while head.trim_ascii().is_empty()
+        while head.iter().all(is_padding)
             && let Some(chunk) = response.chunk().await.map_err(broken)?
         {
             head.extend_from_slice(&chunk);
         }
-        if !matches!(head.trim_ascii_start().first(), Some(b'{' | b'[' | b'<')) {
+        head.drain(..head.iter().take_while(|byte| is_padding(byte)).count());
+        if !matches!(head.first(), Some(b'{' | b'[' | b'<')) {
             self.read_events(head.into(), response, on_text).await?;
             return self.finish();
         }
@@ -87,7 +91,7 @@ impl Answer {
             }
         }
         let body = String::from_utf8_lossy(&head);
-        if body.trim_start().starts_with('<') {
+        if body.starts_with('<') {
             return Err(Fault::of_web_page(&body));
         }
         self.add(&body, on_text)?;
@@ -127,11 +131,14 @@ impl Answer {
     }
 
     fn add(&mut self, json: &str, on_text: OnText<'_>) -> Result<(), Fault> {
-        let chunk: Chunk =
-            serde_json::from_str(json).map_err(|error| match serde_json::from_str(json) {
-                Ok(errors @ Value::Array(_)) => Fault::of_error_object(&errors),
-                _ => Fault::new(Kind::Cut, format!("the server sent broken JSON ({error})")),
-            })?;
+        let broken =
+            |error| Fault::new(Kind::Cut, format!("the server sent broken JSON ({error})"));
+        let parsed = serde_json::from_str::<Chunk>(json);
+        let is_bare_error = |chunk: &Chunk| chunk.choices.is_empty() && chunk.message.is_some();
+        if json.trim_start().starts_with('[') || parsed.as_ref().is_ok_and(is_bare_error) {
+            return Err(Fault::of_error_object(&serde_json::from_str(json).map_err(broken)?));
+        }
+        let chunk = parsed.map_err(broken)?;
         self.usage = chunk.usage.unwrap_or(self.usage);
         let choice = chunk.choices.into_iter().find(|choice| choice.index == 0);
         if let Some(error) = chunk.error.as_ref().or(choice.as_ref().and_then(|c| c.error.as_ref()))
@@ -159,7 +166,9 @@ impl Answer {
 
     fn finish(&mut self) -> Result<Message, Fault> {
         match self.finish_reason.as_deref() {
-            Some("length") => return Err(Fault::new(Kind::Length, "")),
+            Some("length" | "max_tokens" | "model_context_window_exceeded") => {
+                return Err(Fault::new(Kind::Length, ""));
+            }
             Some("content_filter") => {
                 return Err(Fault::new(Kind::Refused, "a content filter stopped it"));
             }
@@ -182,4 +191,9 @@ impl Answer {
         message.extra.extend(echoed.into_iter().filter_map(|(name, v)| Some((name.into(), v?))));
         Ok(message)
     }
+}
+
+/// Blank space, or part of a byte order mark, on which eventsource-stream would panic.
+fn is_padding(byte: &u8) -> bool {
+    byte.is_ascii_whitespace() || "\u{feff}".as_bytes().contains(byte)
 }

@@ -39,7 +39,11 @@ pub fn to_output(result: CallToolResult, way_in: &WayIn) -> Result<Output, Strin
         text += "\n[The rest of this result was cut]";
     }
     if result.is_error == Some(true) {
-        return Err(text);
+        if images.is_empty() {
+            return Err(text);
+        }
+        // A screenshot of what went wrong is worth keeping.
+        text.insert_str(0, "Error: ");
     }
 
     let mut output = Output::from(text);

@@ -9,8 +9,8 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use rmcp::model::{CallToolRequestParams, Tool};
 
-use self::permission::Permissions;
 pub use self::permission::{Approver, Consent, matches};
+use self::permission::{Permissions, safe_name};
 use self::process::Server;
 use super::{Output, parse_arguments};
 use crate::pipeline::{WayIn, in_background};
@@ -36,6 +36,7 @@ struct RemoteTool {
     server: usize,
     /// The name that its server knows.
     name: String,
+    full_name: String,
 }
 
 impl Servers {
@@ -88,7 +89,7 @@ impl Servers {
         let tool = tool.ok_or_else(|| failed("there is no such tool".into()))?;
         let request = CallToolRequestParams::new(tool.name.clone())
             .with_arguments(parse_arguments(arguments)?);
-        self.permissions.check(name, arguments).await?;
+        self.permissions.check(name, &tool.full_name, arguments).await?;
         let result =
             self.servers[tool.server].call(request, self.call_limit).await.map_err(failed)?;
         let way_in = way_in.clone();
@@ -101,13 +102,18 @@ impl Servers {
 
     fn offer(&mut self, server: &str, tool: Tool) {
         let full = format!("mcp__{server}__{}", tool.name);
-        let mut name = full.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        let mut name = safe_name(&full);
         if name.len() > MOST_NAME_BYTES || self.specs().any(|spec| spec.name == name) {
             name.truncate(MOST_NAME_BYTES - 9);
             name = format!("{name}_{}", &blake3::hash(full.as_bytes()).to_hex()[..8]);
         }
         let description = tool.description.as_deref().unwrap_or_default().into();
         let spec = ToolSpec { name, description, parameters: tool.schema_as_json_value() };
-        self.tools.push(RemoteTool { spec, server: self.servers.len(), name: tool.name.into() });
+        self.tools.push(RemoteTool {
+            spec,
+            server: self.servers.len(),
+            name: tool.name.into(),
+            full_name: full,
+        });
     }
 }

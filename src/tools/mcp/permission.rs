@@ -40,11 +40,14 @@ impl Permissions {
         Ok(Self { allow, deny, approver, events, ..Self::default() })
     }
 
-    pub async fn check(&self, tool: &str, arguments: &str) -> Result<(), Failure> {
+    /// `full_name` is the name before it was cut to a length that providers take.
+    pub async fn check(&self, tool: &str, full_name: &str, arguments: &str) -> Result<(), Failure> {
         let refuse = |why: &str, hint: &str| {
             Failure::new(Code::RequestFailed, format!("{tool} {why}"), hint)
         };
-        let is_among = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, tool));
+        let is_among = |patterns: &[String]| {
+            patterns.iter().any(|pattern| matches(pattern, tool) || matches(pattern, full_name))
+        };
         if is_among(&self.deny) {
             return Err(refuse("is refused by permissions.deny", ""));
         }
@@ -74,11 +77,19 @@ impl Permissions {
 }
 
 /// A pattern is a tool's name, `mcp__SERVER` for all of a server's, or a start and `*`.
+/// Either may be spelled as the server does, or as the model is told.
 pub fn matches(pattern: &str, tool: &str) -> bool {
-    let (pattern, tool) = (pattern.trim().to_ascii_lowercase(), tool.to_ascii_lowercase());
+    let plain = |name: &str| safe_name(name.trim()).to_ascii_lowercase();
+    let (start, tool) = (pattern.trim().strip_suffix('*'), plain(tool));
+    let pattern = plain(start.unwrap_or(pattern));
     let is_server = pattern.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__"));
-    match pattern.strip_suffix('*') {
-        Some(start) => tool.starts_with(start),
+    match start {
+        Some(_) => tool.starts_with(&pattern),
         None => tool == pattern || is_server && tool.starts_with(&format!("{pattern}__")),
     }
+}
+
+/// Providers take only these characters in a tool's name.
+pub fn safe_name(name: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }

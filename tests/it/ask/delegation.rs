@@ -192,3 +192,23 @@ fn an_image_that_nobody_can_see_gets_a_warning() {
     rig.write(".wave/agents/b.md", "---\ndescription: d\nmodel: eyes\n---\n");
     assert!(!ask().stderr.contains("WAVE_VISION_MODEL"));
 }
+
+#[test]
+fn a_bare_name_beside_an_image_is_only_noted() {
+    let rig = delegate(|_| "Does shots/a.png show a 404 for logo.png?".into());
+    assert_eq!(rig.server.body(1).holds("logo.png is not attached").images(), [png(4, 4, 1)]);
+}
+
+#[test]
+fn labels_tell_apart_two_images_from_one_path() {
+    let tasks = ["See a.png", "Compare [Image #1] with [Image #2]"];
+    let [first, second] = tasks.map(|task| Reply::agent("vision", task));
+    let rig = Rig::script([Reply::text("ok"), first, Reply::text("ok"), second, Reply::text("ok")]);
+    for (seed, flags) in [(1, "-n"), (2, "-c")] {
+        rig.write("a.png", png(4, 4, seed));
+        rig.wave(&[flags, "-m", "blind", "-i", "a.png", "hi"]).exits(0);
+    }
+    assert_eq!(rig.server.body(2).images(), [png(4, 4, 2)]);
+    assert!(rig.server.body(3).tool_results()[0].contains("name [Image #1]"));
+    assert_eq!(rig.server.body(4).images(), [png(4, 4, 1), png(4, 4, 2)]);
+}

@@ -190,3 +190,22 @@ fn with_nothing_set_up_the_way_is_shown() {
     sandbox.command("wave").args(["-m", "x", "hi"]).run().exits(2).says("WAVE_BASE_URL");
     Rig::new().wave(&[]).exits(2).says("nothing to ask");
 }
+
+#[test]
+fn flags_before_a_subcommand_do_not_make_it_a_question() {
+    let rig = Rig::new();
+    rig.write("a.png", png(4, 4, 1));
+    rig.wave(&["-m", "seer", "describe", "a.png"]).exits(2).says("flags go after");
+    rig.wave(&["-i", "a.png", "describe", "this"]).exits(0);
+    rig.wave(&["--", "history", "of", "Rome"]).exits(0);
+    assert_eq!(rig.server.count(), 2);
+}
+
+#[test]
+fn more_new_images_than_a_request_takes_are_refused() {
+    let rig = Rig::new();
+    rig.set("models.seer.image.maxImages", 1).write("a.png", png(4, 4, 1));
+    rig.wave(&["-i", "a.png", "-i", "a.png", "hi"]).exits(1).says("wave describe");
+    rig.command("wave-convert").write_stdin("a.png\na.png\n").run().exits(1).says("2 images");
+    assert_eq!(rig.server.count(), 0);
+}

@@ -20,7 +20,7 @@ fn result(rig: &Rig, args: &[&str]) -> String {
 
 #[test]
 fn text_comes_by_lines() {
-    let rig = reader(json!({"file_path": "a.txt", "offset": 2, "limit": 2}));
+    let rig = reader(json!({"file_path": "a.txt", "offset": "2", "limit": 2.0, "region": {}}));
     rig.write("a.txt", utf16("one\ntwo\n三\nfour\n"));
     assert_eq!(
         result(&rig, &["hi"]),

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::mcp::client::{camera, shooting};
-use crate::support::Server;
+use crate::support::{RunExt, Server};
 
 #[test]
 fn the_vision_gate_follows_a_switch_of_model() {
@@ -110,4 +110,13 @@ fn on_a_terminal_lists_are_tables_and_records_are_indented() {
     terminal.start(&[], &["history"]).shows("a [2J title").has_exited();
     terminal.start(&[], &["shrink", "a.png"]).shows("\n  \"file\": ").has_exited();
     assert!(!terminal.screen().contains("\"data\""));
+}
+
+#[test]
+fn with_neither_bytes_nor_path_a_label_is_plain() {
+    let rig = Rig::new();
+    rig.command("wave").arg("hi").write_stdin(png(4, 4, 1)).run().exits(0);
+    fs::remove_file(&rig.stored("images")[0]).unwrap();
+    let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
+    terminal.enters("/show 1", "/show 1\n[Image #1]\n");
 }

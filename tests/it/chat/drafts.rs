@@ -89,7 +89,7 @@ fn format_version_1_opens_and_lost_bytes_leave_the_label_as_text() {
         .copy("image/png", png(4, 4, 3))
         .presses("C-v")
         .has_prompt("[Image #1][Image #2][Image #3]")
-        .enters("", "#3]\nok");
+        .enters("", "as text.\nok");
     assert_eq!(rig.server.last().images(), [png(4, 4, 1), png(4, 4, 3)]);
 }
 
@@ -106,4 +106,26 @@ fn unwritable_storage_blocks_neither_typing_nor_sending() {
         .enters("", "\nok")
         .enters("more", "more\nok");
     assert_eq!(rig.server.last().images(), [png(8, 8, 1)]);
+}
+
+#[test]
+fn neither_recalled_input_nor_a_stray_key_nor_a_failed_send_costs_the_draft() {
+    let rig = Rig::script([Reply::text("ok"), Reply::error(400, "no"), Reply::text("fine")]);
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal
+        .enters("first", "\nok")
+        .copy("image/png", png(8, 8, 1))
+        .presses("C-v")
+        .has_prompt("[Image #1]");
+    terminal
+        .presses("C-c")
+        .has_prompt("")
+        .types("h")
+        .presses("BSpace Enter")
+        .has_prompt("[Image #1]");
+    terminal.presses("Up").has_prompt("first").presses("C-d").has_exited();
+    terminal.start(&[], &["-c"]).has_prompt("[Image #1]").enters("", "got no answer").kill();
+    terminal.start(&[], &["-c"]).has_prompt("[Image #1]").enters("", "\nfine");
+    assert_eq!(rig.server.last().images(), [png(8, 8, 1)]);
+    terminal.enters("/new", "new conversation").enters("[Image #1]", "goes as text");
 }

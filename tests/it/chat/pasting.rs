@@ -84,3 +84,16 @@ fn ctrl_c_stops_the_turn_and_the_conversation_goes_on() {
     terminal.presses("C-c").shows("Stopped.").ready().enters("next", "\nok");
     assert_eq!(rig.server.last().roles(), ["system", "user", "assistant", "tool", "user"]);
 }
+
+#[test]
+fn a_paste_that_cannot_be_fitted_is_kept() {
+    let rig = Rig::new();
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    let wave = rig.wave_without("wave-shrink");
+    terminal
+        .run(&[wave.get_program().to_str().unwrap()])
+        .ready()
+        .copy("image/png", png(2400, 100, 1));
+    terminal.presses("C-v").has_prompt("[Image #1]").enters("", "\nok");
+    assert_eq!(rig.server.last().images(), [png(2400, 100, 1)]);
+}

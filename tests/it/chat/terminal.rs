@@ -36,11 +36,12 @@ impl<'a> Terminal<'a> {
 
     /// Starts `wave` on an empty screen.
     pub fn start(&self, variables: &[&str], args: &[&str]) -> &Self {
-        let wave = Sandbox::binary("wave");
-        self.tmux(
-            &[&["respawn-pane", "-k", "/usr/bin/env"], variables, &[wave.to_str().unwrap()], args]
-                .concat(),
-        );
+        self.run(&[variables, &[Sandbox::binary("wave").to_str().unwrap()], args].concat())
+    }
+
+    pub fn run(&self, words: &[&str]) -> &Self {
+        self.tmux(&["clear-history"]);
+        self.tmux(&[&["respawn-pane", "-k", "/usr/bin/env"], words].concat());
         self
     }
 
@@ -113,7 +114,7 @@ impl<'a> Terminal<'a> {
     }
 
     pub fn screen(&self) -> String {
-        self.tmux(&["capture-pane", "-p"]).trim_end().into()
+        self.tmux(&["capture-pane", "-p", "-S", "-"]).trim_end().into()
     }
 
     pub fn cursor_column(&self) -> usize {

@@ -127,3 +127,16 @@ fn the_file_is_locked_while_in_use_and_survives_a_kill() {
     describe(&rig, &["in", "-o", "out"]).exits(0);
     assert_eq!((brief(&results(&rig)), rig.server.count()), (ALL.map(String::from).into(), 4));
 }
+
+#[test]
+fn a_description_of_what_a_file_no_longer_holds_is_marked_stale() {
+    let rig = Rig::start(|r| if r.number == 1 { Reply::error(400, "no") } else { by_seed(r) });
+    for (seed, status, text, stale) in
+        [(1, 0, "seed 1", false), (2, 1, "seed 1", true), (2, 0, "seed 2", false)]
+    {
+        rig.write("a.png", png(4, 4, seed));
+        describe(&rig, &["a.png", "-o", "out"]).exits(status);
+        let record: Value = serde_json::from_str(&results(&rig)).unwrap();
+        assert_eq!((&record["text"], record["stale"] == true), (&json!(text), stale));
+    }
+}

@@ -194,3 +194,13 @@ fn no_server_outlives_a_killed_wave() {
     wave.wait().unwrap();
     wait_until(|| !is_alive(&rig));
 }
+
+#[test]
+fn a_denial_holds_as_the_server_spells_the_name() {
+    let rig = Rig::script([Reply::calls([("mcp__cam__a_b", json!({}))]), Reply::text("ok")]);
+    camera(&rig, json!([]), "");
+    rig.set("permissions", json!({"allow": ["mcp__*"], "deny": ["mcp__cam__a.b"]}))
+        .wave(&["hi"])
+        .exits(0);
+    assert!(rig.server.last().tool_results()[0].contains("permissions.deny"));
+}

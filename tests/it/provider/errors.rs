@@ -11,7 +11,7 @@ fn what_is_transient_is_retried_visibly() {
             json!({"error": {"code": "insufficient_quota", "message": "tokens a minute"}}),
         )
         .soon(),
-        Reply::error(500, "oops").soon(),
+        Reply::error(500, "out of memory while encoding image").soon(),
         Reply::status(502, "<html><title>Bad image gateway</title></html>").soon(),
         Reply::error(503, "busy").header("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
         Reply::error(400, "odd").header("x-should-retry", "true").soon(),
@@ -77,6 +77,18 @@ fn what_is_permanent_gets_one_call_and_names_the_setting() {
             "capabilities.vision",
         ),
         (Reply::error(500, "image input is not supported"), 2, "capabilities.vision"),
+        (Reply::error(400, "This model does not accept images"), 2, "capabilities.vision"),
+        (
+            Reply::status(200, json!({"object": "error", "message": "model x does not exist"})),
+            2,
+            "WAVE_MODEL",
+        ),
+        (
+            Reply::status(200, "event: error\ndata: {\"message\":\"no\",\"code\":401}\n\n"),
+            2,
+            "WAVE_API_KEY",
+        ),
+        (Reply::error(403, "Blocked by content policy"), 1, "refused the request"),
         (Reply::error(422, "temperature is odd"), 1, "options"),
         (Reply::text(""), 1, "empty answer"),
     ] {

@@ -22,7 +22,7 @@ fn a_stream_may_be_split_at_any_byte_and_hold_anything() {
     let stream = "\n\n: keep-alive\r\n\r\ndata:{\"choices\":[{\"delta\":{\"role\":null,\"content\":\"你\",\"tool_calls\":null}}],\"usage\":null,\"obfuscation\":1}\r\n\r\n\
         event: ping\ndata: x\n\ndata: {\"choices\":[],\"usage\":{\"prompt_tokens\":2,\"completion_tokens\":1}}\n\n\
         data: {\"choices\":[{\"delta\":{\"content\":\"好🙂\"},\"finish_reason\":\"stop\"}]}";
-    let rig = Rig::script([Reply::status(200, stream).bytewise()]);
+    let rig = Rig::script([Reply::status(200, format!("\u{feff}{stream}")).bytewise()]);
     let answer = rig.wave(&["--json", "hi"]).exits(0).records().pop().unwrap();
     assert_eq!((&answer["text"], &answer["usage"]["total_tokens"]), (&json!("你好🙂"), &json!(3)));
 }
@@ -129,6 +129,7 @@ fn a_partial_answer_is_never_passed_off_as_whole() {
             .then("data: {\"error\":{\"code\":502,\"message\":\"upstream\"}}\n\ndata: [DONE]\n\n"),
         Reply::unfinished(half()).hanging(),
         Reply::stream(half(), "length"),
+        Reply::stream(half(), "model_context_window_exceeded"),
         Reply::stream(half(), "content_filter"),
     ] {
         let rig = Rig::script([reply, Reply::text("ok")]);

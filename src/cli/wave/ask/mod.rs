@@ -1,6 +1,8 @@
 //! `wave [PROMPT]`
 
-use std::ffi::OsString;
+mod input;
+mod piped;
+
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,15 +10,15 @@ use std::sync::Arc;
 use clap::ValueHint;
 use serde::Serialize;
 
+use self::piped::Piped;
 use super::first_run;
-use super::piped::{self, Piped};
 use crate::chat::{self, Chat, Question, Screen, Session, Stop};
 use crate::cli::Status;
 use crate::cli::model_args::ModelArgs;
-use crate::cli::output::Output;
-use crate::pipeline::{Fit, WayIn, in_background};
+use crate::cli::output::{Outcome, Output};
+use crate::pipeline::{Fit, WayIn};
 use crate::provider::Provider;
-use crate::records::{Code, Event, Events, Failure, Image, Input, Record, Usage};
+use crate::records::{Code, Event, Events, Failure, Image, Record, Usage};
 use crate::settings::{Settings, places};
 use crate::stderr::{notice, report};
 use crate::store::{Archive, Conversation};
@@ -25,17 +27,8 @@ use crate::tools::{Reach, Servers, Toolbox};
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
-    /// The question; without one, on a terminal, the chat. A lone - reads stdin
-    #[arg(value_name = "PROMPT")]
-    words: Vec<String>,
-
-    /// Attach an image: a file, a folder, or a file:// or data: URL (repeatable)
-    #[arg(short = 'i', long = "image", value_name = "FILE", value_hint = ValueHint::AnyPath)]
-    images: Vec<OsString>,
-
-    /// Attach the clipboard's image
-    #[arg(long)]
-    paste: bool,
+    #[command(flatten)]
+    input: input::Args,
 
     #[command(flatten)]
     model: ModelArgs,
@@ -76,10 +69,6 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Do not read stdin
-    #[arg(short = 'n', long)]
-    no_stdin: bool,
-
     /// Print each pipeline of filters that is run
     #[arg(short, long)]
     verbose: bool,
@@ -102,11 +91,14 @@ impl Args {
     }
 
     pub async fn run(self) -> anyhow::Result<Status> {
+        if !self.latest && self.resume.is_none() {
+            self.input.refuse_misplaced_subcommand()?;
+        }
         let screen = Arc::new(Screen::new(self.verbose));
         let mut session = self.session(&screen).await?;
         let status = if self.is_chat() {
             let way_in = self.way_in(&session.toolbox.events);
-            match self.attachments(Vec::new(), way_in.clone()).await? {
+            match self.all_or_none(self.input.attachments(Vec::new(), way_in.clone()).await)? {
                 Some(images) => {
                     let mut chat = Chat::new(session, Arc::clone(&screen), archive()?, way_in);
                     let ended = chat.run(images).await;
@@ -125,7 +117,7 @@ impl Args {
 
     fn is_chat(&self) -> bool {
         let is_interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
-        is_interactive && self.words.is_empty() && !self.writes_records() && !self.names_stdin()
+        is_interactive && self.input.has_no_question() && !self.writes_records()
     }
 
     async fn session(&self, screen: &Arc<Screen>) -> anyhow::Result<Session> {
@@ -179,15 +171,13 @@ impl Args {
     }
 
     async fn ask_once(&self, session: &mut Session, screen: &Screen) -> anyhow::Result<Status> {
-        let Piped { attachments, text: piped } = self.read_stdin()?;
+        let Piped { attachments, text: piped } = self.input.read_stdin()?;
         let (images, actor) = tokio::join!(
-            self.attachments(attachments, self.way_in(&session.toolbox.events)),
+            self.input.attachments(attachments, self.way_in(&session.toolbox.events)),
             session.prepare(),
         );
-        let Some(images) = images? else { return Ok(Status::ItemFailed) };
-        let words: Vec<_> =
-            self.words.iter().map(String::as_str).filter(|word| *word != "-").collect();
-        let question = Question { prompt: words.join(" "), piped, images };
+        let Some(images) = self.all_or_none(images)? else { return Ok(Status::ItemFailed) };
+        let question = Question { prompt: self.input.prompt(), piped, images };
         if question.is_empty() {
             let hint = "Give a prompt or an image, or run wave on a terminal to chat.";
             return Err(Failure::fatal("there is nothing to ask", hint).into());
@@ -217,68 +207,27 @@ impl Args {
         Ok(Status::Success)
     }
 
-    fn names_stdin(&self) -> bool {
-        self.words.iter().any(|word| word == "-") || self.images.iter().any(|image| image == "-")
-    }
-
-    fn read_stdin(&self) -> anyhow::Result<Piped> {
-        let has_images = self.paste || !self.images.is_empty();
-        if self.names_stdin() || !self.no_stdin && !has_images && !io::stdin().is_terminal() {
-            return Piped::read();
-        }
-        if !self.no_stdin && piped::is_redirected() {
-            notice("stdin is not read beside -i or --paste; add - to read it, or -n to hide this");
-        }
-        Ok(Piped::default())
-    }
-
-    /// Every image, fitted; or none if any is bad, since an answer without it would mislead.
-    async fn attachments(
-        &self,
-        piped: Vec<Input>,
-        way_in: WayIn,
-    ) -> anyhow::Result<Option<Vec<Image>>> {
-        let (mut records, mut is_whole) = (Vec::new(), true);
-        for input in piped {
-            match input {
-                Input::Upstream(failure) => {
-                    is_whole = false;
+    /// Every image; or none if any is bad, since an answer without it would mislead.
+    fn all_or_none(&self, attachments: Vec<Outcome>) -> anyhow::Result<Option<Vec<Image>>> {
+        let (count, mut images) = (attachments.len(), Vec::new());
+        let mut why = "an answer without the image would mislead";
+        for attachment in attachments {
+            match attachment {
+                Outcome::Done(image) => images.push(Image { attachment: None, ..image }),
+                Outcome::Failed(failure) if failure.code == Code::Fatal => {
+                    return Err(failure.into());
+                }
+                Outcome::Failed(failure) => self.fail(failure, true)?,
+                Outcome::Upstream(failure) => {
+                    why = "stdin holds an error record in an image's place";
                     self.fail(failure, false)?;
                 }
-                other => records.push(other.into()),
             }
         }
-        if self.images.iter().any(|image| image == "-") && records.is_empty() && is_whole {
-            records.push(Err(Failure::new(
-                Code::NoImage,
-                "stdin holds no image",
-                "Pipe one in, or drop `-i -`.",
-            )));
+        if images.len() < count {
+            notice(format_args!("nothing was sent, since {why}"));
         }
-        let (files, paste) = (
-            self.images.iter().filter(|image| *image != "-").cloned().collect::<Vec<_>>(),
-            self.paste,
-        );
-        let fitted = in_background(move || {
-            let files = if files.is_empty() { Vec::new() } else { way_in.sources(&files) };
-            let pasted = if paste { way_in.sources(&[]) } else { Vec::new() };
-            files.into_iter().chain(pasted).chain(way_in.records(records)).collect::<Vec<_>>()
-        });
-        let mut images = Vec::new();
-        for image in fitted.await {
-            match image {
-                Ok(image) => images.push(Image { attachment: None, ..image }),
-                Err(failure) if failure.code == Code::Fatal => return Err(failure.into()),
-                Err(failure) => {
-                    is_whole = false;
-                    self.fail(failure, true)?;
-                }
-            }
-        }
-        if !is_whole {
-            notice("nothing was sent, since an answer without the image would mislead");
-        }
-        Ok(is_whole.then_some(images))
+        Ok(Some(images).filter(|images| images.len() == count))
     }
 
     fn fail(&self, failure: Failure, is_news: bool) -> anyhow::Result<()> {

@@ -1,0 +1,95 @@
+//! Where a question's words and images come from.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+
+use clap::{Subcommand, ValueHint};
+
+use super::piped::{self, Piped};
+use crate::cli::output::Outcome;
+use crate::cli::wave::Action;
+use crate::pipeline::{WayIn, in_background};
+use crate::records::{Code, Failure, Input};
+use crate::stderr::notice;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Args {
+    /// The question; without one, on a terminal, the chat. A lone - reads stdin
+    #[arg(value_name = "PROMPT")]
+    words: Vec<String>,
+
+    /// Attach an image: a file, a folder, or a file:// or data: URL (repeatable)
+    #[arg(short = 'i', long = "image", value_name = "FILE", value_hint = ValueHint::AnyPath)]
+    images: Vec<OsString>,
+
+    /// Attach the clipboard's image
+    #[arg(long)]
+    paste: bool,
+
+    /// Do not read stdin
+    #[arg(short = 'n', long)]
+    no_stdin: bool,
+}
+
+impl Args {
+    pub fn has_no_question(&self) -> bool {
+        self.words.is_empty() && !self.names_stdin()
+    }
+
+    pub fn prompt(&self) -> String {
+        let words = self.words.iter().map(String::as_str).filter(|word| *word != "-");
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// `wave -m x describe a.png` is a slip, and must not become a paid question.
+    pub fn refuse_misplaced_subcommand(&self) -> Result<(), Failure> {
+        let is_meant = self.has_images() || std::env::args_os().any(|arg| arg == "--");
+        match self.words.first().filter(|word| Action::has_subcommand(word) && !is_meant) {
+            None => Ok(()),
+            Some(name) => Err(Failure::fatal(
+                format!("`{name}` is a subcommand, so flags go after it"),
+                format!("Write `wave {name} ...`, or put -- before a question that starts so."),
+            )),
+        }
+    }
+
+    pub fn read_stdin(&self) -> anyhow::Result<Piped> {
+        let is_implied = !self.no_stdin && !self.has_images() && !io::stdin().is_terminal();
+        if self.names_stdin() || is_implied {
+            return Piped::read();
+        }
+        if !self.no_stdin && piped::is_redirected() {
+            notice("stdin is not read beside -i or --paste; add - to read it, or -n to hide this");
+        }
+        Ok(Piped::default())
+    }
+
+    /// The files, the clipboard and what was piped in, through the way in.
+    pub async fn attachments(&self, piped: Vec<Input>, way_in: WayIn) -> Vec<Outcome> {
+        let (upstream, piped): (Vec<_>, Vec<_>) =
+            piped.into_iter().partition(|input| matches!(input, Input::Upstream(_)));
+        let mut records: Vec<_> = piped.into_iter().map(Into::into).collect();
+        let (dashes, files): (Vec<_>, Vec<_>) = self.images.iter().cloned().partition(|i| i == "-");
+        if !dashes.is_empty() && records.is_empty() && upstream.is_empty() {
+            let hint = "Pipe one in, or drop `-i -`.";
+            records.push(Err(Failure::new(Code::NoImage, "stdin holds no image", hint)));
+        }
+        let paste = self.paste;
+        let fitted = in_background(move || {
+            let files = if files.is_empty() { Vec::new() } else { way_in.sources(&files) };
+            let pasted = if paste { way_in.sources(&[]) } else { Vec::new() };
+            [files, pasted, way_in.records(records)].into_iter().flatten()
+        });
+        let upstream = upstream.into_iter().map(|input| Outcome::of(input, Ok));
+        fitted.await.map(Outcome::from).chain(upstream).collect()
+    }
+
+    fn has_images(&self) -> bool {
+        self.paste || !self.images.is_empty()
+    }
+
+    fn names_stdin(&self) -> bool {
+        self.words.iter().any(|word| word == "-") || self.images.iter().any(|image| image == "-")
+    }
+}
