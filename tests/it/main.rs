@@ -1,5 +1,7 @@
 //! Tests of the real binaries, each in a cleared environment with its own home.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::print_stderr)]
+// Some helpers serve only tests that need Linux.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports))]
 
 mod support;
 

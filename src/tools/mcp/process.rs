@@ -72,7 +72,9 @@ fn too_slow(limit: Duration) -> String {
 fn command(config: &McpServer, settings: &Settings) -> Result<Command, String> {
     let program =
         config.command.as_deref().ok_or("it has no `command`; wave speaks MCP over stdio only")?;
-    let mut command = Command::new(expand(program));
+    // On Windows `npx` is `npx.cmd`, which only a search of PATH finds.
+    let program = expand(program);
+    let mut command = Command::new(which::which(&program).unwrap_or_else(|_| program.into()));
     command.args(config.args.iter().map(|argument| expand(&argument.0)));
     // By value too: a key is often exported under its provider's name as well.
     let (names, secrets) = (settings.secret_variables(), settings.secrets());

@@ -23,8 +23,11 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let root = tempfile::Builder::new().prefix("wave-test-").tempdir().unwrap();
+        // macOS reaches its temporary folder by a link; Windows would add a `\\?\` prefix.
+        let real =
+            if cfg!(unix) { root.path().canonicalize().unwrap() } else { root.path().into() };
         let [home, work, tmp, bin] = ["home", "work", "tmp", "bin"].map(|name| {
-            let folder = root.path().canonicalize().unwrap().join(name);
+            let folder = real.join(name);
             fs::create_dir(&folder).unwrap();
             folder
         });
