@@ -12,42 +12,48 @@ profile=$(mktemp -d) && trap 'rm -rf "$profile"' EXIT
 
 # shot FILE PAGE CSS_WIDTH,CSS_HEIGHT SCALE
 shot() {
-    local root=()
-    [ "$(id -u)" = 0 ] && root=(--no-sandbox)
-    [ -e "$1" ] || chromium --headless --disable-gpu --disable-quic --no-first-run \
-        --disable-background-networking --disable-component-update --disable-sync \
-        --hide-scrollbars --user-data-dir="$profile" "${root[@]}" --window-size="$3" \
-        --force-device-scale-factor="$4" --screenshot="$PWD/$1" "file://$docs/$2" >/dev/null 2>&1
+  local root=()
+  [ "$(id -u)" = 0 ] && root=(--no-sandbox)
+  [ -e "$1" ] || chromium --headless --disable-gpu --disable-quic --no-first-run \
+    --disable-background-networking --disable-component-update --disable-sync \
+    --hide-scrollbars --user-data-dir="$profile" "${root[@]}" --window-size="$3" \
+    --force-device-scale-factor="$4" --screenshot="$PWD/$1" "file://$docs/$2" >/dev/null 2>&1
 }
 
 # photo FILE WIDTHxHEIGHT SEED
 photo() {
-    [ -e "$1" ] || convert -limit memory 4GiB -limit area 1GP -seed "$3" -size 1000x750 \
-        plasma:fractal -blur 0x1 -modulate 100,60 -resize "$2!" \
-        \( -size 1000x1000 xc:gray50 -attenuate 0.35 +noise Gaussian -colorspace Gray \
-        -write mpr:grain +delete -size "$2" tile:mpr:grain \) -compose Overlay -composite \
-        -sampling-factor 2x2 -quality 90 "$1"
+  [ -e "$1" ] || convert -limit memory 4GiB -limit area 1GP -seed "$3" -size 1000x750 \
+    plasma:fractal -blur 0x1 -modulate 100,60 -resize "$2!" \
+    \( -size 1000x1000 xc:gray50 -attenuate 0.35 +noise Gaussian -colorspace Gray \
+    -write mpr:grain +delete -size "$2" tile:mpr:grain \) -compose Overlay -composite \
+    -sampling-factor 2x2 -quality 90 "$1"
 }
 
 shot laptop.png std/vec/struct.Vec.html 1440,900 2
 shot 5k.png std/index.html 2560,1440 2
 shot page.png std/iter/index.html 1440,12000 1
+shot long.png std/vec/struct.Vec.html 1440,30000 1
+shot short.png book/ch04-01-what-is-ownership.html 1440,4000 1
 shot small.png std/option/index.html 1280,800 1
 
 pages=(std/string/struct.String.html std/fmt/index.html std/collections/index.html
-    book/ch04-01-what-is-ownership.html book/ch08-02-strings.html std/result/index.html)
+  book/ch04-01-what-is-ownership.html book/ch08-02-strings.html std/result/index.html)
 screens=(1440,900 1512,982 1728,1117 1920,1080 1280,800)
 for p in "${!pages[@]}"; do
-    for s in "${!screens[@]}"; do
-        shot "batch/$p-$s.png" "${pages[p]}" "${screens[s]}" 2
-        # macOS and Windows save an alpha channel that is opaque throughout.
-        vips bandjoin_const "batch/$p-$s.png" "batch/$p-$s-rgba.png" 255
-    done
+  for s in "${!screens[@]}"; do
+    shot "batch/$p-$s.png" "${pages[p]}" "${screens[s]}" 2
+    # macOS and Windows save an alpha channel that is opaque throughout.
+    vips bandjoin_const "batch/$p-$s.png" "batch/$p-$s-rgba.png" 255
+  done
 done
 
+# The same page as columns side by side.
+vips grid page.png wide.png 1200 10 1
+# A tenth of the pixels, for the test of growth.
+vips crop long.png tenth.png 0 0 1440 3000 && vips copy long.png whole.png
 vips bandjoin_const laptop.png opaque-alpha.png 255
 convert laptop.png \( +clone -background black -shadow 50x30+0+20 \) +swap \
-    -background none -layers merge +repage PNG32:window.png
+  -background none -layers merge +repage PNG32:window.png
 convert laptop.png -depth 16 PNG48:16-bit.png
 convert laptop.png screenshot.gif
 cwebp -quiet -lossless -z 3 laptop.png -o lossless.webp

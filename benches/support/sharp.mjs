@@ -16,6 +16,8 @@ const { values, positionals: files } = parseArgs({
   options: { tile: { type: "boolean" }, crop: { type: "string" }, out: { type: "string" } },
 });
 
+const total = { bytes: 0, squeezed: false };
+
 async function fit(file, region) {
   const image = sharp(file).rotate();
   if (region) image.extract(region);
@@ -23,7 +25,9 @@ async function fit(file, region) {
   const jpeg = () => image.jpeg({ quality: 80 }).toBuffer();
   const bytes = await (file.endsWith(".jpg") ? jpeg() : image.png().toBuffer());
   // JPEG is sharp's quickest way under the byte budget; its palette takes seconds.
-  return bytes.length > ROOM ? jpeg() : bytes;
+  if (bytes.length <= ROOM) return bytes;
+  total.squeezed = true;
+  return jpeg();
 }
 
 async function regions(file) {
@@ -40,13 +44,12 @@ async function regions(file) {
   return [null, ...slices];
 }
 
-let total = 0;
 async function worker() {
   for (let file; (file = files.shift()); ) {
     const results = await Promise.all((await regions(file)).map((region) => fit(file, region)));
     if (values.out) await writeFile(join(values.out, basename(file)), results[0]);
-    for (const bytes of results) total += bytes.length;
+    for (const bytes of results) total.bytes += bytes.length;
   }
 }
 await Promise.all(Array.from({ length: availableParallelism() }, worker));
-console.log(total);
+console.log(JSON.stringify(total));
