@@ -17,7 +17,7 @@ pub fn share<S: Default, J: Send, R: Send, T>(
     work: impl Fn(&mut S, J) -> R + Sync,
     feed: impl FnOnce(&mut dyn FnMut(J)) -> T,
 ) -> (T, Vec<R>) {
-    let (sender, queue) = mpsc::sync_channel(2 * helpers);
+    let (sender, queue) = mpsc::sync_channel(helpers);
     let queue = Mutex::new(queue);
     let drain = |scratch: &mut S, done: &mut Vec<(usize, R)>| {
         let next = || lock(&queue).recv();

@@ -20,7 +20,7 @@ use crate::records::{Code, Data, Failure, Image, Input, Inputs, MediaType, Regio
 use crate::store::temp;
 
 /// One thread decodes, and can keep about this many others busy.
-const MOST_HELPERS: usize = 4;
+const MOST_HELPERS: usize = 3;
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
             MediaType::Png => png::open(bytes),
             MediaType::Jpeg => jpeg::open(bytes, most_reduction),
             MediaType::Gif => gif::open(bytes),
-            MediaType::Webp => webp::open(bytes),
+            MediaType::Webp => webp::open(bytes, most_reduction),
         }
     }
 

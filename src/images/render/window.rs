@@ -9,8 +9,8 @@ use crate::images::encode::{BAND_STEP, MOST_BAND_ROWS};
 use crate::images::raster::{Band, Channels, Turn, is_opaque};
 use crate::records::Region;
 
-/// A window of about this size stays in a core's own cache while it is scaled.
-const WINDOW_BYTES: f64 = 800_000.0;
+/// Smaller windows pay the resizer's set-up more often, and larger ones only take more memory.
+const WINDOW_BYTES: f64 = 1_200_000.0;
 
 pub struct Window {
     view: usize,
