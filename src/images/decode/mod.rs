@@ -1,5 +1,6 @@
 //! Decoders, which all yield one row at a time.
 
+mod average;
 mod gif;
 mod jpeg;
 mod png;

@@ -26,6 +26,8 @@ use crate::sync::lock;
 
 /// Decoding smaller than this would cost colour detail and save no time to speak of.
 const LEAST_REDUCED_SIDE: u32 = 128;
+/// From this scale on, most of the scaling is done by averaging rows as they come.
+const EXTREME_SCALE: u32 = 64;
 
 /// A part of the image at some size, both as displayed.
 #[derive(Clone, Copy)]
@@ -67,7 +69,10 @@ impl<'a> Scene<'a> {
         let reduction =
             |view: &View| Size::of(view.region).long() / view.size.long().max(LEAST_REDUCED_SIDE);
         let reduction = views.iter().map(reduction).min().unwrap_or(1);
-        let source = Source::open(bytes, found.media_type, reduction)?;
+        let mut source = Source::open(bytes, found.media_type, reduction)?;
+        if let left @ EXTREME_SCALE.. = reduction / source.reduction {
+            source = source.averaged(left / 4);
+        }
         Ok(Self { source, size: found.size(), orientation: found.orientation })
     }
 

@@ -45,6 +45,15 @@ fn bands_leave_no_seams() {
 }
 
 #[test]
+fn an_extreme_scale_keeps_colour_and_transparency() {
+    let image = image::RgbaImage::from_fn(20_001, 50, |x, _| {
+        Rgba([200, (x / 80) as u8, 0, if x < 15_000 { 255 } else { 0 }])
+    });
+    assert_looks_like(&fit(&png(&image), "--max-side 100"), image.clone(), 1.0);
+    assert_looks_like(&fit(&png(&opaque(image.clone())), "--max-side 100"), opaque(image), 1.0);
+}
+
+#[test]
 fn every_png_filter_decodes_exactly() {
     use png::Filter::{Adaptive, Avg, NoFilter, Paeth, Sub, Up};
     // Flat stretches, repeated rows and noise, over more than one batch of rows.

@@ -5,8 +5,8 @@ use std::process::{Child, Stdio};
 
 use serde_json::{Value, json};
 
+use super::inline;
 use super::make::{png, scene};
-use super::{data, inline};
 use crate::support::{RunExt, Sandbox, base64, wait_until};
 
 const FILTERS: [&str; 2] = ["wave-imgcheck", "wave-shrink"];
@@ -103,5 +103,5 @@ fn a_pipe_is_read_as_an_argument_but_not_from_a_record() {
         scope.spawn(|| std::fs::write(&pipe, &bytes).unwrap());
         sandbox.command("wave-shrink").arg(&pipe).run().exits(0).record()
     });
-    assert_eq!((record.get("path"), data(&record)), (None, bytes));
+    assert_eq!((record.get("path"), super::data(&record)), (None, bytes));
 }
