@@ -1,12 +1,15 @@
 //! What the user cannot see is not sent.
 
+use std::io::Cursor;
+
 use image::ImageFormat::{Gif, Jpeg, Png, WebP};
+use image::{ImageDecoder, ImageReader};
 use memchr::memmem;
 use serde_json::json;
 
 use super::make::{self, FORMATS, SECRET, deflate, with_chunk, with_exif, with_segment};
-use super::{data, filter, fit, pixels, size};
-use crate::support::swatch;
+use super::{data, filter, fit, inline, pixels, size};
+use crate::support::{RunExt, Sandbox, swatch};
 
 const XMP: &[u8] = br#"<x:xmpmeta><rdf:Description exif:GPSLatitude="48,51.49N"/></x:xmpmeta>"#;
 
@@ -74,6 +77,21 @@ fn metadata_without_a_place_stays() {
 fn the_colour_profile_stays() {
     let clean = with_segment(&swatch(Jpeg), 0xe2, b"ICC_PROFILE\0\x01\x01profile");
     assert_eq!(data(&fit(&with_exif(&clean, 1, true), "")), clean);
+}
+
+/// wave-shrink turns such an image, so only a request with fitting off shows this.
+#[test]
+fn the_orientation_stays() {
+    for format in [Png, Jpeg, WebP] {
+        let input = inline([with_exif(&swatch(format), 6, true)]);
+        let flags = ["-m", "any", "--no-shrink", "--prompt", "?"];
+        let run = Sandbox::new().command("wave-convert").args(flags).write_stdin(input).run();
+        let (_, sent) = run.text().split_once(";base64,").unwrap();
+        let sent = data(&json!({"data": sent.split_once('"').unwrap().0}));
+        assert_eq!(memmem::find(&sent, SECRET), None);
+        let reader = ImageReader::with_format(Cursor::new(sent), format);
+        assert_eq!(reader.into_decoder().unwrap().orientation().unwrap().to_exif(), 6);
+    }
 }
 
 #[test]
