@@ -51,12 +51,12 @@ pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result
     }
 }
 
-/// Each segment up to the first scan: its marker, its data, and the rest of the file after it.
-pub fn segments(bytes: &[u8]) -> impl Iterator<Item = (u8, &[u8], &[u8])> {
+/// The data of each segment up to the first scan.
+pub fn segments(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
     let (mut file, mut marker) = (Cursor { bytes, at: 2 }, 0);
     std::iter::from_fn(move || {
         marker = (marker != START_OF_SCAN).then(|| next_marker(&mut file))?.ok()?;
-        Some((marker, segment_data(&mut file).ok()?, file.rest()))
+        segment_data(&mut file).ok()
     })
 }
 

@@ -1,9 +1,5 @@
 //! JPEG, decoded at a half, a quarter or an eighth of its size where that is enough.
 
-mod header;
-mod huffman;
-mod reduced;
-
 use std::ffi::{CStr, c_int};
 use std::panic::resume_unwind;
 
@@ -11,8 +7,6 @@ use mozjpeg::decompress::DecompressStarted;
 use mozjpeg::{ColorSpace, Decompress};
 use mozjpeg_sys::{jpeg_common_struct, jpeg_error_mgr, jpeg_std_error};
 
-use self::header::Header;
-use self::reduced::Reduced;
 use super::{Channels, Fault, Rows, Size, Source};
 use crate::images::container::jpeg::segments;
 
@@ -29,18 +23,6 @@ pub fn open(bytes: &[u8], most_reduction: u32) -> Result<Source<'_>, Fault> {
     let reduction = 1 << most_reduction.clamp(1, 8).ilog2();
     let side = |side: usize| (side as u32).div_ceil(reduction);
     let size = Size { width: side(decoder.width()), height: side(decoder.height()) };
-    if reduction > 1
-        && decoder.color_space() == ColorSpace::JCS_YCbCr
-        && let Some(header) = Header::read(bytes)
-    {
-        let rows: Box<dyn Rows> = match reduction {
-            2 => Box::new(Reduced::<4>::new(header, size.width)),
-            4 => Box::new(Reduced::<2>::new(header, size.width)),
-            _ => Box::new(Reduced::<1>::new(header, size.width)),
-        };
-        return Ok(Source { size, channels: Channels::Rgb, reduction, profile, rows });
-    }
-
     decoder.scale(8 / reduction as u8);
     let (channels, space) = match decoder.color_space() {
         ColorSpace::JCS_GRAYSCALE => (Channels::Grey, ColorSpace::JCS_GRAYSCALE),
@@ -60,7 +42,7 @@ impl Rows for Jpeg<'_> {
 
 /// A colour profile comes in numbered parts.
 fn profile(bytes: &[u8]) -> Option<Vec<u8>> {
-    let parts = segments(bytes).filter_map(|(_, data, _)| data.strip_prefix(b"ICC_PROFILE\0"));
+    let parts = segments(bytes).filter_map(|data| data.strip_prefix(b"ICC_PROFILE\0"));
     let mut parts: Vec<_> = parts.filter_map(<[u8]>::split_first_chunk::<2>).collect();
     parts.sort_by_key(|([number, _], _)| *number);
     (!parts.is_empty()).then(|| parts.iter().flat_map(|(_, part)| *part).copied().collect())
