@@ -30,13 +30,9 @@ fn it_shows_each_setting_with_its_source_and_spends_no_token() {
             .unwrap()
             .contains("seer is not declared text-only")
     );
-    assert_eq!(
-        [
-            &check(&checks, "machine", "JPEG")["status"],
-            &check(&checks, "servers", "eyes")["status"]
-        ],
-        ["ok"; 2]
-    );
+    let jpeg = if cfg!(jpeg_simd) { "mozjpeg, with SIMD" } else { "mozjpeg, without SIMD" };
+    assert_eq!(check(&checks, "machine", "JPEG")["value"], jpeg);
+    assert_eq!(check(&checks, "servers", "eyes")["status"], "ok");
     assert!(rig.server.requests().iter().all(|request| request.target == "/v1/models"));
     assert!(
         rig.wave(&["doctor", "-m", "blind"]).exits(0).text().contains("vision: available, on eyes")

@@ -110,7 +110,12 @@ impl Doctor {
             }
             backends => Check::new("machine", "clipboard", Verdict::Ok, backends),
         });
-        checks.push(Check::new("machine", "JPEG", Verdict::Ok, "mozjpeg"));
+        checks.push(if cfg!(jpeg_simd) {
+            Check::new("machine", "JPEG", Verdict::Ok, "mozjpeg, with SIMD")
+        } else {
+            Check::new("machine", "JPEG", Verdict::Note, "mozjpeg, without SIMD")
+                .hint("Photos are fitted faster if nasm is installed before wave is built.")
+        });
         checks.push(Check::of(
             "machine",
             "data",
