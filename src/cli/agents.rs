@@ -3,12 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 
 use super::model_args::ModelArgs;
-use super::output::{Outcome, Output, notice};
+use super::output::{Outcome, Output};
 use super::table::table;
 use super::{Command, Status};
 use crate::agents::{Agent, Hidden, Roster};
 use crate::records::text;
 use crate::settings::{Model, Settings};
+use crate::stderr::notice;
 
 const AFTER_HELP: &str = "\
 Agents are Markdown files in ~/.claude/agents, ~/.wave/agents, .claude/agents and

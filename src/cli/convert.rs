@@ -4,12 +4,12 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZeroU64;
 
 use super::model_args::ModelArgs;
-use super::output::{Outcome, Output, notice};
+use super::output::{Outcome, Output};
 use super::{Command, Status};
 use crate::records::{Body, Failure, MediaType, Part};
 use crate::request::{Converter, Source};
 use crate::settings::{Model, Settings, Var};
-use crate::stderr::warnings_only;
+use crate::stderr::{notice, warnings_only};
 
 const AFTER_HELP: &str = "\
 Reads stdin: Chat Completions messages (one a line, an array, or a whole request

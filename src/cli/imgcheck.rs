@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::output::{Outcome, Output};
 use super::{Command, Status, ordered};
-use crate::images;
-use crate::records::{Failure, Image, Input};
+use crate::records::{Failure, Image};
+use crate::{images, paste};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -43,8 +43,7 @@ impl Command for Args {
     fn run(self) -> anyhow::Result<Status> {
         let step = move |input| Outcome::of(input, |image| checked(image, self.quick));
         let mut output = Output::new();
-        for outcome in ordered::map(Input::from_args(self.files), ordered::threads(self.jobs), step)
-        {
+        for outcome in ordered::map(paste::inputs(self.files), ordered::threads(self.jobs), step) {
             output.emit(outcome)?;
         }
         Ok(output.status())

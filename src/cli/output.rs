@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Status;
 use crate::records::{Failure, Image, Input, Record, text};
-pub use crate::stderr::{notice, report};
+use crate::stderr::report;
 use crate::store::temp;
 
 /// What became of one input.

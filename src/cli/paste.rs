@@ -4,10 +4,11 @@ use std::ffi::OsString;
 
 use serde::Serialize;
 
-use super::output::{self, Output};
+use super::output::Output;
 use super::{Command, Status};
 use crate::paste::{self, Content, Delivery, Source};
 use crate::records::Code;
+use crate::stderr::notice;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -70,7 +71,7 @@ impl Command for Args {
         let delivery = if self.inline { Delivery::Inline } else { Delivery::Path };
         for image in sources.into_iter().flat_map(|source| source.images(delivery)) {
             if !self.inline && image.as_ref().is_ok_and(|image| image.path.is_none()) {
-                output::notice("cannot write a temporary file, so the record carries the bytes");
+                notice("cannot write a temporary file, so the record carries the bytes");
             }
             output.emit(image.into())?;
         }

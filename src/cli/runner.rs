@@ -5,8 +5,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use super::output::{self, Output};
+use super::output::Output;
 use crate::records::{Code, Failure, Record};
+use crate::stderr::report;
 
 pub trait Command: Parser {
     fn run(self) -> anyhow::Result<Status>;
@@ -55,7 +56,7 @@ fn could_not_run(error: &anyhow::Error, writes_records: bool) -> Status {
         Some(failure) => Failure { code: Code::Fatal, ..failure.clone() },
         None => Failure::fatal(format!("{error:#}"), ""),
     };
-    output::report(&failure);
+    report(&failure);
     tell_later_stages(failure, writes_records)
 }
 

@@ -10,7 +10,7 @@ use tokio::sync::mpsc::{Receiver, channel};
 use super::Progress;
 use super::record::short;
 use crate::images;
-use crate::paste::{Found, locate, walk};
+use crate::paste::{self, Found, locate, walk};
 use crate::pipeline::WayIn;
 use crate::records::{Extra, Failure, Image, Input, Origin};
 use crate::store::temp;
@@ -134,7 +134,7 @@ fn inputs(arguments: Vec<PathBuf>) -> impl Iterator<Item = Option<Input>> {
     arguments.into_iter().flat_map(|argument| -> Box<dyn Iterator<Item = _>> {
         let path = argument.to_str().map_or_else(|| argument.clone(), locate);
         if argument == Path::new("-") {
-            Box::new(Input::from_args(Vec::new()).map(|input| Some(input).filter(is_wanted)))
+            Box::new(paste::inputs(Vec::new()).map(|input| Some(input).filter(is_wanted)))
         } else if path.is_dir() {
             Box::new(walk(&path).map(|found| match found {
                 Found::Image(file) => Some(Input::from_path(&file, Origin::Named)),

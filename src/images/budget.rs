@@ -6,8 +6,8 @@ use crate::records::MediaType;
 pub const HARD_SIDE_LIMIT: u32 = 8192;
 
 /// Past these, an image is refused from its header.
-pub(super) const MOST_PIXELS: u64 = 300_000_000;
-pub(super) const MOST_FILE_BYTES: u64 = 256 << 20;
+pub const MOST_PIXELS: u64 = 300_000_000;
+pub const MOST_FILE_BYTES: u64 = 256 << 20;
 
 /// What a model may be sent.
 #[derive(Debug, Clone, PartialEq)]

@@ -15,12 +15,12 @@ const FIRST_READ: u64 = 64 << 10;
 pub fn load(image: &Image) -> Result<Data, Failure> {
     match (&image.data, image.source_file()) {
         (Some(data), _) => Ok(data.clone()),
-        (None, Some(path)) => read(path).map(Data::from).map_err(|failure| failure.at(path)),
+        (None, Some(path)) => read_file(path).map_err(|failure| failure.at(path)),
         (None, None) => fault::check_length(0).map(|()| Data::default()),
     }
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+fn read_file(path: &Path) -> Result<Data, Failure> {
     let unreadable = |error| Failure::io(path, &error);
     // Asked before opening, because opening a pipe waits for its writer.
     let found = fs::metadata(path).map_err(unreadable)?;
@@ -34,18 +34,22 @@ fn read(path: &Path) -> Result<Vec<u8>, Failure> {
         ));
     }
     fault::check_length(found.len())?;
+    File::open(path).and_then(|file| read(file, found.len())).map_err(unreadable)?
+}
 
-    let mut file = File::open(path).map_err(unreadable)?.take(MOST_FILE_BYTES + 1);
-    let mut bytes = Vec::with_capacity(found.len() as usize);
+/// Reads an image of about `expected` bytes, but no further than it takes to refuse it.
+pub fn read(stream: impl Read, expected: u64) -> io::Result<Result<Data, Failure>> {
+    let mut stream = stream.take(MOST_FILE_BYTES + 1);
+    let mut bytes = Vec::with_capacity(expected as usize);
     // A JPEG's size can lie behind any amount of metadata.
     let mut step = FIRST_READ;
-    while file.by_ref().take(step).read_to_end(&mut bytes).map_err(unreadable)? as u64 == step {
-        let format = media_type(&bytes).ok_or_else(|| foreign::refuse(&bytes))?;
+    while stream.by_ref().take(step).read_to_end(&mut bytes)? as u64 == step {
+        let Some(format) = media_type(&bytes) else { return Ok(Err(foreign::refuse(&bytes))) };
         step = match header_size(&bytes).map(|(w, h)| fault::check_pixels(w, h)) {
-            Some(Err(fault @ Fault::TooManyPixels(..))) => return Err(fault.in_format(format)),
+            Some(Err(fault @ Fault::TooManyPixels(..))) => return Ok(Err(fault.in_format(format))),
             Some(_) => u64::MAX,
             None => step * 2,
         };
     }
-    Ok(bytes)
+    Ok(fault::check_length(bytes.len() as u64).map(|()| bytes.into()))
 }

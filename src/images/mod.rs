@@ -19,12 +19,12 @@ mod raster;
 mod render;
 mod structure;
 
-pub use self::budget::{Budget, HARD_SIDE_LIMIT};
+pub use self::budget::{Budget, HARD_SIDE_LIMIT, MOST_FILE_BYTES, MOST_PIXELS};
 pub use self::container::{header_size, media_type};
 pub use self::decode::verify;
 pub use self::draw::{Canvas, Graphics};
 pub use self::fit::{Fitted, Fitter};
 pub use self::foreign::is_image_file;
-pub use self::load::load;
+pub use self::load::{load, read};
 pub use self::location::strip;
 pub use self::structure::{Structure, inspect};

@@ -8,12 +8,10 @@ use std::path::{self, Path, PathBuf};
 
 use super::folder::{Found, walk};
 use super::locate::{has_scheme, locate};
-use crate::images;
+use crate::images::{self, MOST_FILE_BYTES};
 use crate::records::{Code, Data, Failure, Image, text};
 use crate::store::temp;
 
-/// Reading stops just past this, which is enough for the image to be refused.
-pub const MOST_BYTES: u64 = 256 << 20;
 const SIGNATURE_LENGTH: u64 = 16;
 
 type Images = Box<dyn Iterator<Item = Result<Image, Failure>>>;
@@ -76,7 +74,7 @@ fn from_folder(folder: &Path, delivery: Delivery) -> Images {
 fn from_file(path: &Path, delivery: Delivery) -> Result<Image, Failure> {
     let path = absolute(path);
     let unreadable = |error| Failure::io(&path, &error);
-    let file = File::open(&path).map_err(unreadable)?;
+    let mut file = File::open(&path).map_err(unreadable)?;
     let metadata = file.metadata().map_err(unreadable)?;
     if !metadata.is_file() {
         return from_stream(file, &path, delivery);
@@ -84,20 +82,24 @@ fn from_file(path: &Path, delivery: Delivery) -> Result<Image, Failure> {
     let mut image = Image { path: Some(path.clone()), ..Image::default() };
     // JSON cannot hold a name that is not Unicode, and `load` refuses a wrong length unread.
     let by_name = delivery == Delivery::Path && path.to_str().is_some();
-    if !by_name || !(1..=MOST_BYTES).contains(&metadata.len()) {
+    if !by_name || !(1..=MOST_FILE_BYTES).contains(&metadata.len()) {
         return from_bytes(images::load(&image)?, delivery).map_err(|failure| failure.at(&path));
     }
-    let mut signature = Vec::new();
-    file.take(SIGNATURE_LENGTH).read_to_end(&mut signature).map_err(unreadable)?;
+    let signature = read_signature(&mut file).map_err(unreadable)?;
     (image.media_type, image.bytes) = (images::media_type(&signature), Some(metadata.len()));
     Ok(image)
 }
 
 /// An image's bytes, or a data URL, which is often too long to be an argument.
-fn from_stream(stream: impl Read, name: &Path, delivery: Delivery) -> Result<Image, Failure> {
-    let bytes = read_bounded(stream).map_err(|error| Failure::io(name, &error))?;
-    let as_text = images::media_type(&bytes).is_none().then(|| text::read(&*bytes).ok()).flatten();
-    match as_text.filter(|text| is_data_url(text)) {
+fn from_stream(mut stream: impl Read, name: &Path, delivery: Delivery) -> Result<Image, Failure> {
+    let unreadable = |error| Failure::io(name, &error);
+    let signature = read_signature(&mut stream).map_err(unreadable)?;
+    let stream = signature.chain(stream);
+    if images::media_type(&signature).is_some() {
+        return from_bytes(images::read(stream, 0).map_err(unreadable)??, delivery);
+    }
+    let bytes = read_bounded(stream).map_err(unreadable)?;
+    match text::read(&*bytes).ok().filter(|text| is_data_url(text)) {
         Some(url) => from_bytes(decode_data_url(&url)?, delivery),
         None => from_bytes(bytes.into(), delivery),
     }
@@ -114,9 +116,14 @@ fn from_bytes(data: Data, delivery: Delivery) -> Result<Image, Failure> {
     Ok(image)
 }
 
+fn read_signature(stream: &mut impl Read) -> io::Result<Vec<u8>> {
+    read_bounded(stream.take(SIGNATURE_LENGTH))
+}
+
+/// Stops just past the limit, which is enough for the image to be refused.
 pub fn read_bounded(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+    stream.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -17,7 +17,7 @@ pub use self::event::{Event, Events};
 pub use self::failure::{Code, Failure};
 pub use self::frames::{Frame, Frames};
 pub use self::image::{Attachment, Change, Image, MediaType, Original, Region};
-pub use self::input::{Input, Inputs, Origin, Stream, looks_binary};
+pub use self::input::{Input, Origin};
 pub use self::language::Text;
 pub use self::message::{Body, Message, Part, Role, ToolCall, Usage};
 

@@ -20,6 +20,17 @@ pub fn read_file(path: &Path) -> io::Result<String> {
     read(File::open(path)?)
 }
 
+/// Whether a stream that starts with `head` is something other than text.
+pub fn looks_binary(head: &[u8]) -> bool {
+    let head = &head[..head.len().min(512)];
+    match head {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => false,
+        [0x89, b'P', ..] | [0xff, 0xd8, ..] | [b'%', b'P', b'D', b'F', ..] => true,
+        // One NUL separates paths; only binary data has two in a row.
+        _ => head.windows(2).any(|pair| matches!(pair, [0, 0] | [1..=6 | 0x0e..=0x1a, _])),
+    }
+}
+
 /// `text` without the characters that a terminal would obey. Lines and tabs stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(steers_terminal) {

@@ -5,7 +5,8 @@ use std::io::{self, Read};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::records::{Body, Code, Failure, Frame, Image, Input, Message, Role, Stream};
+use crate::paste::Stream;
+use crate::records::{Body, Code, Failure, Frame, Image, Input, Message, Role};
 
 #[derive(Default)]
 pub struct Source {

@@ -13,7 +13,7 @@ use super::{Output, Reach, Toolbox, parse_arguments};
 use crate::images;
 use crate::pipeline::{WayIn, in_background};
 use crate::provider::ToolSpec;
-use crate::records::{Code, Failure, Image, Region, looks_binary, text};
+use crate::records::{Code, Failure, Image, Region, text};
 use crate::settings::Model;
 
 pub const NAME: &str = "Read";
@@ -195,7 +195,7 @@ pub fn is_picture(path: &Path) -> bool {
 
 fn read_lines(path: &Path, offset: usize, limit: usize) -> io::Result<String> {
     let mut file = BufReader::new(text::decoded(File::open(path)?));
-    if looks_binary(file.fill_buf()?) {
+    if text::looks_binary(file.fill_buf()?) {
         return Ok("This is a binary file, which Read cannot show.".into());
     }
     let first = offset.max(1);

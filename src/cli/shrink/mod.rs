@@ -13,10 +13,12 @@ use clap::value_parser;
 
 use self::folder::Folder;
 use self::terminal::Cells;
-use super::output::{self, Outcome, Output};
+use super::output::{Outcome, Output};
 use super::{Command, Status, ordered};
 use crate::images::{self, Budget, Canvas, Fitted, Fitter, HARD_SIDE_LIMIT};
-use crate::records::{Code, Data, Failure, Image, Input, Inputs, MediaType, Region, text};
+use crate::paste::{self, Inputs};
+use crate::records::{Code, Data, Failure, Image, Input, MediaType, Region, text};
+use crate::stderr::{notice, report};
 use crate::store::temp;
 
 /// One thread decodes, and can keep about this many others busy.
@@ -109,7 +111,7 @@ impl Command for Args {
     fn run(self) -> anyhow::Result<Status> {
         let fitter = self.fitter()?;
         let threads = ordered::threads(self.jobs);
-        let inputs = Input::from_args(self.files);
+        let inputs = paste::inputs(self.files);
         if self.raw {
             return write_raw(inputs, &fitter, threads);
         } else if let Some(most) = self.show {
@@ -157,7 +159,7 @@ impl Args {
             (None, []) => MediaType::ALL.into(),
             (None, formats) => formats.into(),
         };
-        if !formats.iter().any(|format| matches!(format, MediaType::Png | MediaType::Jpeg)) {
+        if !MediaType::PORTABLE.iter().any(|format| formats.contains(format)) {
             return Err(Failure::fatal(
                 "--accept names no format that wave writes",
                 "Add png or jpeg.",
@@ -176,11 +178,7 @@ fn fit(fitter: &Fitter, image: Image, threads: usize) -> Result<Fitted, Failure>
     let fitted = fitter.fit(image, helpers(threads))?;
     if let Some(advice) = &fitted.advice {
         let path = fitted.image.path.as_ref().map(|path| format!("{}: ", path.display()));
-        output::notice(format_args!(
-            "{}{}",
-            text::one_line(&path.unwrap_or_default()),
-            advice.localized()
-        ));
+        notice(format_args!("{}{}", text::one_line(&path.unwrap_or_default()), advice.localized()));
     }
     Ok(fitted)
 }
@@ -233,7 +231,7 @@ fn write_bytes(
             Ok(Status::Success)
         }
         Err(failure) => {
-            output::report(&failure);
+            report(&failure);
             Ok(Status::ItemFailed)
         }
     }

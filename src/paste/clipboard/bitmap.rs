@@ -8,9 +8,9 @@ use image::codecs::tiff::TiffDecoder;
 use image::error::{LimitError, LimitErrorKind};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageResult, Limits};
 
+use crate::images::MOST_PIXELS;
 use crate::records::{Code, Failure};
 
-const MOST_PIXELS: u64 = 300_000_000;
 const FILE_HEADER: usize = 14;
 
 /// `None` if `bytes` are no bitmap.

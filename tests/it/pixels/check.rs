@@ -1,6 +1,8 @@
 //! What is accepted, what is refused, and what the refusal says.
 
 use std::fs::File;
+use std::io::{self, Read};
+use std::process::Stdio;
 
 use image::ImageFormat;
 use mozjpeg::ColorSpace;
@@ -189,4 +191,21 @@ fn what_is_past_the_limits_is_refused_from_its_header() {
     File::options().write(true).open(&path).unwrap().set_len((256 << 20) + 1).unwrap();
     let run = sandbox.command("wave-shrink").arg(path).run();
     assert_eq!(run.says("256 MiB").record()["code"], "too_large");
+}
+
+#[test]
+fn piped_bytes_are_not_read_past_a_header_that_is_over_the_limit() {
+    let header = &make::png_of_stream(20_000, 15_001, false, &[0])[..33];
+    let sandbox = Sandbox::new();
+    for command in ["wave-paste -", "wave-imgcheck", "wave-shrink", "wave -m any --dry-run hi"] {
+        let mut words = command.split(' ');
+        let mut process = sandbox.process(Sandbox::binary(words.next().unwrap()));
+        process.args(words).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = process.spawn().unwrap();
+        let mut stream = header.chain(io::repeat(0).take(16 << 20));
+        let copied = io::copy(&mut stream, &mut child.stdin.take().unwrap());
+        assert_eq!(copied.unwrap_err().kind(), io::ErrorKind::BrokenPipe, "{command}");
+        let stdout = child.wait_with_output().unwrap().stdout;
+        assert!(String::from_utf8_lossy(&stdout).contains("300 megapixels"), "{command}");
+    }
 }

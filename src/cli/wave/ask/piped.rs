@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::records::{Code, Failure, Frames, Image, Input, Origin, looks_binary, text};
+use crate::images;
+use crate::records::{Code, Failure, Frames, Input, text};
 use crate::stderr::notice;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -39,8 +40,11 @@ impl Piped {
                 notice("waiting for stdin; Ctrl+D ends it, and -n skips it");
             }
         });
-        stdin.fill_buf()?;
+        let is_image = images::media_type(stdin.fill_buf()?).is_some();
         drop(heard);
+        if is_image {
+            return Ok(Self::of_image(stdin)?);
+        }
 
         let mut bytes = Vec::new();
         stdin.read_to_end(&mut bytes)?;
@@ -55,10 +59,16 @@ impl Piped {
         Ok(piped)
     }
 
+    fn of_image(stream: impl Read) -> io::Result<Self> {
+        Ok(Self {
+            attachments: vec![Input::from_data(images::read(stream, 0)?)],
+            ..Self::default()
+        })
+    }
+
     fn parse(bytes: Vec<u8>) -> io::Result<Self> {
-        if looks_binary(&bytes) && str::from_utf8(&bytes).is_err() {
-            let attachments = vec![Input::Image(Image::from_data(bytes), Origin::Named)];
-            return Ok(Self { attachments, ..Self::default() });
+        if text::looks_binary(&bytes) && str::from_utf8(&bytes).is_err() {
+            return Self::of_image(bytes.as_slice());
         }
         let mut decoded = Vec::new();
         text::decoded(bytes.as_slice()).read_to_end(&mut decoded)?;
