@@ -52,9 +52,11 @@ with tempfile.TemporaryDirectory() as home:
     models = f"- {{model_id: stand-in, model_name: stand-in, api_base: '{server.url}', vision: true}}\n"
     (home / "extra-openai-models.yaml").write_text(models)
     (home / "list").write_text("\0".join(map(str, shots)))
+    ask = [install_llm(), "-m", "stand-in", "--no-log", "Describe", "-a"]
+    # Its first run makes a database, which sixteen at once fail to do.
+    seconds([*ask, shots[0]], env=env)
     with open(home / "list") as paths:
-        command = ["xargs", "-0", "-n1", f"-P{JOBS}", install_llm(), "-m", "stand-in", "--no-log", "Describe", "-a"]
-        llm = seconds(command, env=env, stdin=paths)
+        llm = seconds(["xargs", "-0", "-n1", f"-P{JOBS}", *ask], env=env, stdin=paths)
 
 waiting = len(shots) * DELAY / JOBS
 ratio = wave / max(waiting, shrink)
