@@ -2,15 +2,16 @@
 
 mod calls;
 
+use std::error::Error;
 use std::pin::pin;
 
 use bytes::Bytes;
-use eventsource_stream::{EventStreamError, Eventsource};
 use futures_util::{StreamExt, stream};
 use reqwest::Response;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use sse_stream::SseByteStream;
 
 use self::calls::{CallDelta, Calls};
 use super::OnText;
@@ -110,20 +111,21 @@ impl Answer {
         // The blank line at the end releases a last event that lacks its own.
         let [head, tail] =
             [head, Bytes::from_static(b"\n\n")].map(|bytes| stream::iter([Ok(bytes)]));
-        let mut events = pin!(head.chain(response.bytes_stream()).chain(tail).eventsource());
+        let mut events = pin!(SseByteStream::new(head.chain(response.bytes_stream()).chain(tail)));
         let fault = loop {
-            match events.next().await {
-                Some(Ok(event)) if event.data.trim() == "[DONE]" => return Ok(()),
-                Some(Ok(event)) if event.data.trim().is_empty() || event.event == "ping" => {}
-                Some(Ok(event)) => match self.add(&event.data, on_text) {
+            let data = match events.next().await {
+                Some(Ok(event)) if event.event.as_deref() == Some("ping") => continue,
+                Some(Ok(event)) => event.data.unwrap_or_default(),
+                Some(Err(error)) => break stream_fault(error),
+                None => break Fault::new(Kind::Cut, "the stream ended early"),
+            };
+            match data.trim() {
+                "" => {}
+                "[DONE]" => return Ok(()),
+                json => match self.add(json, on_text) {
                     Err(fault) if fault.kind == Kind::Cut => break fault,
                     added => added?,
                 },
-                Some(Err(EventStreamError::Transport(error))) => {
-                    break Fault::of_connection(&error, false);
-                }
-                Some(Err(_)) => break Fault::new(Kind::Cut, "the stream is not valid text"),
-                None => break Fault::new(Kind::Cut, "the stream ended early"),
             }
         };
         // After the finish reason, only the token count can be lost.
@@ -193,7 +195,14 @@ impl Answer {
     }
 }
 
-/// Blank space, or part of a byte order mark, on which eventsource-stream would panic.
+fn stream_fault(error: sse_stream::Error) -> Fault {
+    match error.source().and_then(|cause| cause.downcast_ref()) {
+        Some(cause) => Fault::of_connection(cause, false),
+        None => Fault::new(Kind::Cut, "the stream is not valid text"),
+    }
+}
+
+/// Blank space, or part of a byte order mark.
 fn is_padding(byte: &u8) -> bool {
     byte.is_ascii_whitespace() || "\u{feff}".as_bytes().contains(byte)
 }
