@@ -80,11 +80,7 @@ fn write_row(page: &mut impl Write, outcome: &Outcome, thumbnail: Option<Image>)
     if let Some(Image { data: Some(data), media_type: Some(kind), .. }) = thumbnail
         && data.len() as u64 <= THUMBNAIL_BYTES
     {
-        write!(
-            page,
-            r#"<img loading="lazy" alt="Open the image" src="data:{kind};base64,{}">"#,
-            data.to_base64()
-        )?;
+        write!(page, r#"<img loading="lazy" alt="Open the image" src="{}">"#, data.to_url(kind))?;
     }
     let name = outcome.path().unwrap_or(Path::new("")).to_string_lossy();
     writeln!(page, "</a><div><h2>{}</h2> <p>{}</p></div></article>", escaped(&name), escaped(&body))

@@ -10,6 +10,8 @@ use base64::engine::Simd;
 use base64::engine::general_purpose::PAD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::MediaType;
+
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 static BASE64: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -28,6 +30,13 @@ pub struct Data(Arc<Vec<u8>>);
 impl Data {
     pub fn to_base64(&self) -> String {
         BASE64.encode(&**self)
+    }
+
+    pub fn to_url(&self, media_type: MediaType) -> String {
+        let mut url = format!("data:{media_type};base64,");
+        url.reserve_exact(base64_len(self.len() as u64) as usize);
+        BASE64.encode_string(&**self, &mut url);
+        url
     }
 
     /// Also takes the wrapped lines of `base64 FILE`, and missing padding.

@@ -104,15 +104,12 @@ impl View {
             (State::Damaged(failure), _) => return Err(notes::damaged(failure)),
             (State::Noted(note), _) => return Err(note.clone()),
             (State::Web, _) | (_, None) => self.part.url.clone(),
-            (State::Sent, Some(media_type)) => {
-                let base64 = match payload {
-                    Payload::Omitted => String::new(),
-                    Payload::Included => {
-                        images::load(&self.image).map_err(|gone| notes::damaged(&gone))?.to_base64()
-                    }
-                };
-                format!("data:{media_type};base64,{base64}")
-            }
+            (State::Sent, Some(media_type)) => match payload {
+                Payload::Omitted => Data::default().to_url(media_type),
+                Payload::Included => images::load(&self.image)
+                    .map_err(|gone| notes::damaged(&gone))?
+                    .to_url(media_type),
+            },
         };
         Ok(Part::Url(ImageUrl { url, extra: self.part.extra.clone() }))
     }
