@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """`wave describe` against a server that takes 200 ms an answer."""
 
+import statistics
 import struct
 import sys
 import tempfile
@@ -41,8 +42,11 @@ with tempfile.TemporaryDirectory() as home:
     describe = ["wave", "describe", "-j", JOBS]
     finished = [*describe, shots[0].parent, "-o", home / "results.jsonl"]
 
-    shrink = seconds(["wave-shrink", "--tile", *shots], env=env)
-    wave = seconds(finished, env=env)
+    rounds = []
+    for _ in range(5):
+        (home / "results.jsonl").unlink(missing_ok=True)
+        rounds.append((seconds(["wave-shrink", "--tile", *shots], env=env), seconds(finished, env=env)))
+    shrink, wave = map(statistics.median, zip(*rounds))
     before = server.count
     again = seconds(finished, env=env)
     repeated = server.count - before

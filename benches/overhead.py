@@ -56,6 +56,8 @@ with tempfile.TemporaryDirectory() as scratch:
     compare("20 images within budget: fitted, only checked", None, shrink + small, check + small)
     dry_run = ["wave", "--dry-run", "-i", "laptop.png", "What is this?"]
     compare("`wave --dry-run`, wave-shrink", 1.3, dry_run, [*shrink, "laptop.png"], runs=49)
+    steps = "wave-paste laptop.png | wave-imgcheck --quick | wave-shrink --tile | wave-convert"
+    compare("its filters piped by a shell, wave-shrink", None, ["sh", "-c", steps], [*shrink, "laptop.png"], runs=49)
     stdin = history(Path(scratch))
     compare("50 fitted images: wave-convert, decoding them", None, ["wave-convert"], check, stdin=stdin)
     compare("43 megapixels, 4.3", 11, [*shrink, "whole.png"], [*shrink, "tenth.png"])
