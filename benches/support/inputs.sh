@@ -38,7 +38,7 @@ shot small.png std/option/index.html 1280,800 1
 
 pages=(std/string/struct.String.html std/fmt/index.html std/collections/index.html
   book/ch04-01-what-is-ownership.html book/ch08-02-strings.html std/result/index.html)
-screens=(1440,900 1512,982 1728,1117 1920,1080 1280,800)
+screens=("1440,900" "1512,982" "1728,1117" "1920,1080" "1280,800")
 for p in "${!pages[@]}"; do
   for s in "${!screens[@]}"; do
     shot "batch/$p-$s.png" "${pages[p]}" "${screens[s]}" 2
