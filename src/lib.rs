@@ -1,28 +1,39 @@
 //! wave gets any screenshot to any language model.
 //!
-//! The public contract is the six commands and their records; this library is
-//! their inside. Modules are listed in layers, and each imports only from the
-//! layers above it. `docs/architecture.md` draws the picture.
+//! The public contract is the six commands and their records; this library is their inside.
+//! A module imports only from those listed before it, and a test holds that order.
+//! `docs/architecture.md` says what each one does.
 
-mod records;
-mod stderr;
 mod sync;
 
-mod images;
-mod pipeline;
-mod settings;
+mod records;
+
+mod stderr;
+
 mod store;
 
-mod agents;
+mod settings;
+
+mod images;
+
+mod filters;
+
 mod paste;
+
+mod subagents;
+
 mod request;
 
 mod provider;
 
 mod tools;
 
-mod chat;
 mod describe;
-mod serve;
+
+mod mcp;
+
+mod agent;
+
+mod chat;
 
 pub mod cli;

@@ -40,7 +40,7 @@ pub struct Warnings(Mutex<HashSet<String>>);
 
 impl Warnings {
     /// The line for `event`, if the user must hear of it and has not yet.
-    pub fn news(&self, event: &Event) -> Option<String> {
+    pub fn first_time(&self, event: &Event) -> Option<String> {
         let line = match event {
             Event::Warning { message } if lock(&self.0).insert(message.clone()) => message.clone(),
             Event::Retry { model, reason, seconds, attempt } => {
@@ -55,5 +55,5 @@ impl Warnings {
 /// Events of which only the warnings are heard.
 pub fn warnings_only() -> Events {
     let warnings = Warnings::default();
-    Events::new(move |event| warnings.news(&event).into_iter().for_each(notice))
+    Events::new(move |event| warnings.first_time(&event).into_iter().for_each(notice))
 }

@@ -58,7 +58,7 @@ impl<'a> Command<'a> {
 }
 
 impl Chat {
-    pub(super) async fn obey(&mut self, command: Command<'_>) -> Result<Flow, Failure> {
+    pub(super) async fn run_command(&mut self, command: Command<'_>) -> Result<Flow, Failure> {
         match (command.name.to_ascii_lowercase().as_str(), command.argument) {
             ("/model", "") => self.list_models(),
             ("/model", id) => self.switch_model(id).await?,
@@ -67,12 +67,12 @@ impl Chat {
             ("/show", number) => self.say(&show::show(&self.image(number)?)?),
             ("/drop", number) => self.drop_image(number)?,
             ("/new", _) => {
-                self.switch_to(self.archive.start(self.session.toolbox.settings.directory()));
+                self.switch_to(self.archive.start(self.session.runtime.settings.directory()));
                 self.screen.aside("This is a new conversation.");
             }
             ("/resume", "") => self.list_conversations(),
             ("/resume", id) => self.switch_to(
-                self.archive.reopen(Some(id), self.session.toolbox.settings.directory())?,
+                self.archive.reopen(Some(id), self.session.runtime.settings.directory())?,
             ),
             ("/help" | "/", _) => self.help(),
             ("/exit" | "/quit", _) => return Ok(Flow::Exit),
@@ -102,7 +102,7 @@ impl Chat {
     }
 
     fn list_models(&self) {
-        let (settings, current) = (&self.session.toolbox.settings, &self.session.model);
+        let (settings, current) = (&self.session.runtime.settings, &self.session.model);
         let others = settings.model_ids().into_iter().filter(|id| *id != current.id);
         for model in std::iter::once(current.clone()).chain(others.map(|id| settings.model(id))) {
             let mark = if model.id == current.id { "*" } else { " " };
@@ -115,21 +115,21 @@ impl Chat {
     }
 
     async fn switch_model(&mut self, id: &str) -> Result<(), Failure> {
-        let toolbox = &self.session.toolbox;
-        toolbox.settings.endpoint(id)?;
-        let actor = toolbox.main_actor(&toolbox.settings.model(id)).await?;
-        let sight = match (actor.model.sees(), actor.has_vision_agent()) {
+        let runtime = &self.session.runtime;
+        runtime.settings.endpoint(id)?;
+        let participant = runtime.main_participant(&runtime.settings.model(id)).await?;
+        let sight = match (participant.model.sees(), participant.has_vision_agent()) {
             (true, _) => "images go to it directly",
             (false, true) => "it is text-only, and the vision subagent looks for it",
             (false, false) => "it is text-only, and WAVE_VISION_MODEL is not set",
         };
         self.say(&format!("The model is now {id}: {sight}."));
-        self.session.model = actor.model;
+        self.session.model = participant.model;
         Ok(())
     }
 
     async fn list_agents(&self) -> Result<(), Failure> {
-        let agents = self.session.toolbox.agents(&self.session.model).await?;
+        let agents = self.session.runtime.agents(&self.session.model).await?;
         if agents.is_empty() {
             self.say("No subagents are available. `wave agents list --all` says why.");
         }
@@ -193,7 +193,7 @@ impl Chat {
             ));
         }
         conversation.drop_image(image.number());
-        self.session.toolbox.save(conversation);
+        self.session.runtime.save(conversation);
         conversation.unlock();
         self.say(&format!(
             "{} is left out of later requests, and stays in the history.",
@@ -204,7 +204,7 @@ impl Chat {
 
     fn list_conversations(&self) {
         let ids =
-            self.archive.ids_in(self.session.toolbox.settings.directory()).into_iter().flatten();
+            self.archive.ids_in(self.session.runtime.settings.directory()).into_iter().flatten();
         let summaries: Vec<_> =
             ids.take(LISTED_CONVERSATIONS).flat_map(|id| self.archive.summary(&id)).collect();
         for summary in &summaries {

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use super::commands::Command;
 use super::{Question, Session, show};
+use crate::filters::{Ingest, Pasted};
 use crate::paste::{Mention, mentioned_paths};
-use crate::pipeline::{Pasted, WayIn};
 use crate::records::{Attachment, Failure, Image, text};
 use crate::stderr::explanation;
 use crate::store::{Archive, Conversation, Draft, DraftFile, with_hash};
 use crate::tools::is_picture;
 
 pub struct Composer {
-    way_in: WayIn,
+    ingest: Ingest,
     key: String,
     file: DraftFile,
     text: String,
@@ -33,18 +33,18 @@ pub struct Paste {
 }
 
 impl Composer {
-    pub fn new(way_in: WayIn, archive: &Archive, session: &Session) -> Self {
+    pub fn new(ingest: Ingest, archive: &Archive, session: &Session) -> Self {
         let key = draft_key(session);
         let file = archive.draft(&key);
         let Draft { text, cursor, images } = file.load();
         let images = images.into_iter().map(|image| (image.number(), image)).collect();
         let last_number = session.conversation.last_number();
-        Self { way_in, key, file, text, cursor, aside: None, images, last_number }
+        Self { ingest, key, file, text, cursor, aside: None, images, last_number }
     }
 
     /// Takes up another conversation's draft.
     pub fn switch(&mut self, archive: &Archive, session: &Session) {
-        *self = Self::new(self.way_in.clone(), archive, session);
+        *self = Self::new(self.ingest.clone(), archive, session);
     }
 
     /// Catches up after a turn, which may have given the conversation its id and more images.
@@ -113,7 +113,7 @@ impl Composer {
 
     pub fn paste(&mut self) -> Paste {
         let mut paste = Paste::default();
-        match self.way_in.clipboard_or_text() {
+        match self.ingest.clipboard_or_text() {
             Pasted::Text(pasted) => paste.insert = text::printable(&pasted).into(),
             Pasted::Images(images) => {
                 for image in images {
@@ -138,7 +138,7 @@ impl Composer {
             mentioned_paths(&prompt).into_iter().filter(|m| is_dropped(&prompt, m)).collect();
         let files = dropped.iter().map(|mention| Image::from_path(&mention.path)).collect();
         let (mut labels, mut failures) = (Vec::new(), Vec::new());
-        for fitted in self.way_in.records(files) {
+        for fitted in self.ingest.records(files) {
             match fitted {
                 Ok(image) => labels.push(self.add(image).label()),
                 Err(failure) => failures.push(failure),
@@ -193,7 +193,7 @@ fn is_dropped(text: &str, mention: &Mention) -> bool {
 /// A conversation without an id yet is known by its directory.
 fn draft_key(session: &Session) -> String {
     session.conversation.id().map(String::from).unwrap_or_else(|| {
-        let directory = session.toolbox.settings.directory().as_os_str().as_encoded_bytes();
+        let directory = session.runtime.settings.directory().as_os_str().as_encoded_bytes();
         format!("new-{}", &blake3::hash(directory).to_hex()[..16])
     })
 }

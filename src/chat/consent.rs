@@ -7,14 +7,14 @@ use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
 
 use super::Screen;
+use crate::mcp::client::{Approver, Consent};
 use crate::records::text;
-use crate::tools::{Approver, Consent};
 
 /// None without a terminal to ask on.
 pub fn approver(screen: &Arc<Screen>) -> Option<Approver> {
     let screen = Arc::clone(screen);
     let ask = move |tool: &str, arguments: &str| {
-        screen.settle();
+        screen.end_line();
         // In full: what is approved must be what was shown.
         let _ = writeln!(io::stderr(), "{tool} {}", text::one_line(arguments));
         let answer = read_answer().inspect_err(|error| {

@@ -47,7 +47,7 @@ impl Editor {
         let config =
             Config::builder().completion_type(CompletionType::List).max_history_size(1000)?;
         let mut inner = rustyline::Editor::with_config(config.build())?;
-        let settings = &session.toolbox.settings;
+        let settings = &session.runtime.settings;
         inner.set_helper(Some(Helper {
             composer: Arc::clone(composer),
             models: settings.model_ids().into_iter().map(Into::into).collect(),

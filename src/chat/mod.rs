@@ -5,7 +5,6 @@ mod composer;
 mod consent;
 mod editor;
 mod screen;
-mod session;
 mod show;
 
 use std::sync::{Arc, Mutex};
@@ -17,8 +16,8 @@ use self::composer::Composer;
 pub use self::consent::approver;
 use self::editor::{Editor, Line};
 pub use self::screen::Screen;
-pub use self::session::{Question, Session, Stop};
-use crate::pipeline::WayIn;
+use crate::agent::{Question, Session, Stop};
+use crate::filters::Ingest;
 use crate::records::{Image, text};
 use crate::stderr::report;
 use crate::store::Archive;
@@ -32,8 +31,8 @@ pub struct Chat {
 }
 
 impl Chat {
-    pub fn new(session: Session, screen: Arc<Screen>, archive: Archive, way_in: WayIn) -> Self {
-        let composer = Composer::new(way_in, &archive, &session);
+    pub fn new(session: Session, screen: Arc<Screen>, archive: Archive, ingest: Ingest) -> Self {
+        let composer = Composer::new(ingest, &archive, &session);
         Self { session, screen, archive, composer: Arc::new(Mutex::new(composer)) }
     }
 
@@ -59,7 +58,7 @@ impl Chat {
                 Line::Text(text) => match Command::parse(&text) {
                     Some(command) => {
                         lock(&self.composer).bring_back();
-                        match self.obey(command).await {
+                        match self.run_command(command).await {
                             Ok(Flow::Continue) => {}
                             Ok(Flow::Exit) => return Ok(()),
                             Err(failure) => report(&failure),
@@ -87,7 +86,7 @@ impl Chat {
         let prompt = question.prompt.clone();
         let before = self.session.conversation.history().count();
         let outcome = self.session.ask(question, None).await;
-        self.screen.settle();
+        self.screen.end_line();
         match outcome {
             Ok(_) => {}
             Err(Stop::Interrupted) => self.screen.aside("Stopped."),

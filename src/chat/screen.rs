@@ -85,7 +85,7 @@ impl Screen {
     }
 
     /// Clears the status and ends the answer's line, so that something else can be printed.
-    pub fn settle(&self) {
+    pub fn end_line(&self) {
         let mut state = lock(&self.state);
         (state.wait, state.in_answer) = (None, false);
         if std::mem::take(&mut state.mid_line) {
@@ -96,14 +96,14 @@ impl Screen {
 
     /// A quiet line on stderr.
     pub fn aside(&self, line: &str) {
-        self.settle();
+        self.end_line();
         let _ =
             writeln!(io::stderr(), "{}", style(text::one_line(line.trim_end())).dim().for_stderr());
     }
 
     /// A line on stdout, of which the caller has made the text safe.
     pub fn say(&self, line: &str) {
-        self.settle();
+        self.end_line();
         self.write(format!("{line}\n").as_bytes());
     }
 
@@ -117,7 +117,7 @@ impl Screen {
 
     /// Why stdout took no more, if so.
     pub fn finish(&self) -> io::Result<()> {
-        self.settle();
+        self.end_line();
         lock(&self.state).write_error.take().map_or(Ok(()), Err)
     }
 
@@ -133,14 +133,14 @@ impl Screen {
     }
 
     fn warn(&self, event: &Event) {
-        if let Some(message) = self.warnings.news(event) {
-            self.settle();
+        if let Some(message) = self.warnings.first_time(event) {
+            self.end_line();
             notice(message);
         }
     }
 
     fn wait(&self, what: String) {
-        self.settle();
+        self.end_line();
         let what = text::one_line(&what);
         lock(&self.state).wait = Some(if io::stderr().is_terminal() {
             let style = ProgressStyle::with_template("{spinner} {msg:.dim} {elapsed:.dim}");

@@ -2,7 +2,7 @@
 
 use console::style;
 
-use crate::pipeline::{Filter, Invocation};
+use crate::filters::{Filter, Invocation};
 use crate::records::{Failure, Image, Record};
 use crate::store::temp;
 

@@ -6,10 +6,10 @@ use super::model_args::ModelArgs;
 use super::output::{Outcome, Output};
 use super::table::table;
 use super::{Command, Status};
-use crate::agents::{Agent, Hidden, Roster};
 use crate::records::text;
 use crate::settings::{Model, Settings};
 use crate::stderr::notice;
+use crate::subagents::{Agent, Hidden, Roster};
 
 const AFTER_HELP: &str = "\
 Agents are Markdown files in ~/.claude/agents, ~/.wave/agents, .claude/agents and

@@ -9,12 +9,12 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde::Serialize;
 
-use super::feed::{self, Task, Ticket, Work};
+use super::feed::{self, InputId, Task, Work};
 use super::record::{Description, Outcome};
 use super::results::Span;
 use super::{Describer, Progress, Results};
+use crate::filters::Ingest;
 use crate::images;
-use crate::pipeline::WayIn;
 use crate::records::{Code, Failure, Usage};
 use crate::stderr::report;
 
@@ -43,7 +43,7 @@ pub struct Batch<'a> {
     early: BTreeMap<usize, Span>,
     next: usize,
     /// Inputs that wait for the result of an identical image.
-    waiting: HashMap<String, Vec<Ticket>>,
+    waiting: HashMap<String, Vec<InputId>>,
     failures: HashMap<String, Span>,
 }
 
@@ -61,11 +61,11 @@ impl<'a> Batch<'a> {
     }
 
     pub fn plan(&self, arguments: Vec<PathBuf>) -> Plan {
-        for Task { ticket, work } in
+        for Task { id, work } in
             feed::tasks(arguments, self.results.hashes(), self.progress.clone())
         {
             let checked = match work {
-                Work::Reuse if self.results.is_done(&ticket) => {
+                Work::Reuse if self.results.is_done(&id) => {
                     self.progress.update(|tally| tally.resumed += 1);
                     continue;
                 }
@@ -99,35 +99,35 @@ impl<'a> Batch<'a> {
     pub async fn run(
         &mut self,
         arguments: Vec<PathBuf>,
-        way_in: WayIn,
+        ingest: Ingest,
         describer: &Describer,
         prompt: &str,
         jobs: usize,
     ) -> anyhow::Result<()> {
         let tasks = feed::tasks(arguments, self.results.hashes(), self.progress.clone());
-        let mut tasks = feed::fitted(tasks, way_in, jobs.min(16));
+        let mut tasks = feed::fitted(tasks, ingest, jobs.min(16));
         let mut in_flight = FuturesUnordered::new();
         let fatal = loop {
             tokio::select! {
-                Some(Task { ticket, work }) = tasks.recv(), if in_flight.len() < jobs => match work {
+                Some(Task { id, work }) = tasks.recv(), if in_flight.len() < jobs => match work {
                     Work::Describe(image) => {
-                        in_flight.push(async move { (ticket, describer.describe(prompt, vec![*image]).await) });
+                        in_flight.push(async move { (id, describer.describe(prompt, vec![*image]).await) });
                     }
-                    Work::Reuse => self.reuse(ticket)?,
-                    Work::Failed(failure) => self.finish(ticket, Err(failure), true)?,
-                    Work::Upstream(failure) => self.finish(ticket, Err(failure), false)?,
+                    Work::Reuse => self.reuse(id)?,
+                    Work::Failed(failure) => self.finish(id, Err(failure), true)?,
+                    Work::Upstream(failure) => self.finish(id, Err(failure), false)?,
                 },
-                Some((ticket, result)) = in_flight.next() => match result {
+                Some((id, result)) = in_flight.next() => match result {
                     Err(failure) if failure.code == Code::Fatal => break failure,
-                    result => self.finish(ticket, result, true)?,
+                    result => self.finish(id, result, true)?,
                 },
                 else => return Ok(()),
             }
         };
         let mut late = std::pin::pin!(in_flight.take_until(tokio::time::sleep(GRACE)));
-        while let Some((ticket, result)) = late.next().await {
+        while let Some((id, result)) = late.next().await {
             if result.is_ok() {
-                self.finish(ticket, result, true)?;
+                self.finish(id, result, true)?;
             }
         }
         Err(fatal.into())
@@ -140,53 +140,50 @@ impl<'a> Batch<'a> {
 
     fn finish(
         &mut self,
-        ticket: Ticket,
+        id: InputId,
         result: Result<Description, Failure>,
         is_news: bool,
     ) -> io::Result<()> {
-        let hash = ticket.hash.clone().unwrap_or_default();
+        let hash = id.hash.clone().unwrap_or_default();
         match result {
             Ok(description) => {
                 self.progress.update(|tally| tally.described += 1);
-                self.record(ticket, Outcome::Description(description))?;
+                self.record(id, Outcome::Description(description))?;
             }
             Err(failure) => {
-                self.count_failure(
-                    &Failure { path: ticket.path.clone(), ..failure.clone() },
-                    is_news,
-                );
-                let span = self.record(ticket, Outcome::Error(failure))?;
+                self.count_failure(&Failure { path: id.path.clone(), ..failure.clone() }, is_news);
+                let span = self.record(id, Outcome::Error(failure))?;
                 self.failures.insert(hash.clone(), span);
             }
         }
         self.waiting.remove(&hash).into_iter().flatten().try_for_each(|twin| self.reuse(twin))
     }
 
-    fn reuse(&mut self, ticket: Ticket) -> io::Result<()> {
-        if self.in_order.is_none() && self.results.is_done(&ticket) {
-            self.results.reorder(&ticket);
+    fn reuse(&mut self, id: InputId) -> io::Result<()> {
+        if self.in_order.is_none() && self.results.is_done(&id) {
+            self.results.reorder(&id);
             self.progress.update(|tally| tally.resumed += 1);
             return Ok(());
         }
-        let hash = ticket.hash.clone().unwrap_or_default();
+        let hash = id.hash.clone().unwrap_or_default();
         let Some(span) = self.results.description_of(&hash).or(self.failures.get(&hash).copied())
         else {
-            self.waiting.entry(hash).or_default().push(ticket);
+            self.waiting.entry(hash).or_default().push(id);
             return Ok(());
         };
         match self.results.entry(span)?.outcome {
             Outcome::Description(description) => {
                 self.progress.update(|tally| tally.duplicates += 1);
                 let unpaid = Description { usage: Usage::default(), ..description };
-                self.record(ticket, Outcome::Description(unpaid)).map(drop)
+                self.record(id, Outcome::Description(unpaid)).map(drop)
             }
-            Outcome::Error(failure) => self.finish(ticket, Err(failure), true),
+            Outcome::Error(failure) => self.finish(id, Err(failure), true),
         }
     }
 
-    fn record(&mut self, ticket: Ticket, outcome: Outcome) -> io::Result<Span> {
-        let position = ticket.position;
-        let span = self.results.add(ticket, outcome)?;
+    fn record(&mut self, id: InputId, outcome: Outcome) -> io::Result<Span> {
+        let position = id.position;
+        let span = self.results.add(id, outcome)?;
         if self.in_order.is_some() {
             self.early.insert(position, span);
             while let Some(due) = self.early.remove(&self.next) {

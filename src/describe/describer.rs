@@ -4,13 +4,13 @@ use serde_json::json;
 
 use super::Schema;
 use super::record::{Description, short};
+use crate::filters::Filter;
 use crate::images::HARD_SIDE_LIMIT;
-use crate::pipeline::Filter;
 use crate::provider::{Provider, Question};
 use crate::records::{Code, Failure, Image, Message, Role};
 use crate::settings::Model;
 
-pub const USUAL_PROMPT: &str =
+pub const DEFAULT_PROMPT: &str =
     "Describe this image: what it is, what it shows, and the text that matters, quoted exactly.";
 
 pub struct Describer {

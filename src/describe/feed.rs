@@ -9,9 +9,9 @@ use tokio::sync::mpsc::{Receiver, channel};
 
 use super::Progress;
 use super::record::short;
+use crate::filters::Ingest;
 use crate::images;
 use crate::paste::{self, Found, locate, walk};
-use crate::pipeline::WayIn;
 use crate::records::{Extra, Failure, Image, Input, Origin};
 use crate::store::temp;
 
@@ -22,11 +22,11 @@ const INLINE_AHEAD: usize = 4;
 
 /// One input, and what there is to do for it.
 pub struct Task {
-    pub ticket: Ticket,
+    pub id: InputId,
     pub work: Work,
 }
 
-pub struct Ticket {
+pub struct InputId {
     pub position: usize,
     pub path: Option<PathBuf>,
     pub hash: Option<String>,
@@ -68,26 +68,26 @@ pub fn tasks(
                 (failure.path.clone(), failure.extra.clone(), None, Work::Upstream(failure))
             }
         };
-        Task { ticket: Ticket { position, path, hash, extra }, work }
+        Task { id: InputId { position, path, hash, extra }, work }
     })
 }
 
 /// Fits the images on other threads, at most `ahead` of them before they are wanted.
 pub fn fitted(
     tasks: impl Iterator<Item = Task> + Send + 'static,
-    way_in: WayIn,
+    ingest: Ingest,
     ahead: usize,
 ) -> Receiver<Task> {
     let (ready, receiver) = channel(ahead);
     let bypass = ready.clone();
     let unfitted = tasks.filter_map(move |task| match task.work {
-        Work::Describe(image) => Some((task.ticket, Ok(*image))),
+        Work::Describe(image) => Some((task.id, Ok(*image))),
         _ => bypass.blocking_send(task).ok().and(None),
     });
     thread::spawn(move || {
-        way_in.stream(unfitted).try_for_each(|(ticket, fitted)| {
+        ingest.stream(unfitted).try_for_each(|(id, fitted)| {
             let work = fitted.map_or_else(Work::Failed, |image| Work::Describe(image.into()));
-            ready.blocking_send(Task { ticket, work }).ok()
+            ready.blocking_send(Task { id, work }).ok()
         })
     });
     receiver

@@ -13,7 +13,7 @@ mod results;
 mod schema;
 
 pub use self::batch::Batch;
-pub use self::describer::{Describer, USUAL_PROMPT};
+pub use self::describer::{DEFAULT_PROMPT, Describer};
 pub use self::progress::Progress;
 pub use self::results::Results;
 pub use self::schema::Schema;

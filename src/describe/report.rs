@@ -9,8 +9,8 @@ use url::Url;
 
 use super::Results;
 use super::record::Outcome;
+use crate::filters::{Fit, Ingest};
 use crate::images::Budget;
-use crate::pipeline::{Fit, WayIn};
 use crate::records::{Code, Events, Failure, Image, MediaType};
 
 const PAGE: &str = include_str!("report.html");
@@ -47,12 +47,12 @@ pub fn write(path: &Path, results: &Results, events: Events) -> io::Result<()> {
         formats,
         ..Budget::default()
     };
-    let way_in = WayIn { fit: Fit { budget, ..Fit::default() }, english: false, events };
+    let ingest = Ingest { fit: Fit { budget, ..Fit::default() }, english: false, events };
 
     let (head, tail) = PAGE.split_once("<!-- results -->\n").unwrap_or_default();
     let mut page = BufWriter::new(NamedTempFile::new_in(folder(path))?);
     page.write_all(head.as_bytes())?;
-    for (span, thumbnail) in way_in.stream(images) {
+    for (span, thumbnail) in ingest.stream(images) {
         write_row(&mut page, &results.entry(span)?.outcome, thumbnail.ok())?;
     }
     page.write_all(tail.as_bytes())?;

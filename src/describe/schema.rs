@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::records::{Failure, text};
 
 /// Where in prose a JSON value might start; more tries than this would be quadratic.
-const MOST_STARTS: usize = 20;
+const MAX_STARTS: usize = 20;
 
 pub struct Schema {
     pub source: Value,
@@ -39,7 +39,7 @@ impl Schema {
             return self.check(whole);
         }
         let (mut rest, mut problem) = (answer, None);
-        for _ in 0..MOST_STARTS {
+        for _ in 0..MAX_STARTS {
             let Some(start) = rest.find(['{', '[']) else { break };
             let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter();
             match values.next() {

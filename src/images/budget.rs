@@ -6,8 +6,8 @@ use crate::records::MediaType;
 pub const HARD_SIDE_LIMIT: u32 = 8192;
 
 /// Past these, an image is refused from its header.
-pub const MOST_PIXELS: u64 = 300_000_000;
-pub const MOST_FILE_BYTES: u64 = 256 << 20;
+pub const MAX_PIXELS: u64 = 300_000_000;
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// What a model may be sent.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +34,7 @@ impl Budget {
 
     /// The most bytes whose base64 is within the budget.
     pub(super) fn room(&self) -> usize {
-        (self.max_bytes / 4 * 3).min(MOST_FILE_BYTES) as usize
+        (self.max_bytes / 4 * 3).min(MAX_FILE_BYTES) as usize
     }
 
     /// Where the two limits on a side conflict, the upper one wins.

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::budget::{MOST_FILE_BYTES, MOST_PIXELS};
+use super::budget::{MAX_FILE_BYTES, MAX_PIXELS};
 use crate::records::{Code, Failure, MediaType};
 
 const GET_IT_AGAIN: (&str, &str) = (
@@ -80,7 +80,7 @@ impl Fault {
                 ("Raise --max-bytes.", "请调大 --max-bytes。"),
             ),
             Self::TooManyPixels(width, height) => {
-                let limit = MOST_PIXELS / 1_000_000;
+                let limit = MAX_PIXELS / 1_000_000;
                 Failure::new(
                     Code::TooLarge,
                     (
@@ -97,20 +97,20 @@ impl Fault {
 pub fn check_pixels(width: u32, height: u32) -> Result<(), Fault> {
     match u64::from(width) * u64::from(height) {
         0 => Err(Fault::damaged(format_args!("its size is {width}x{height}"))),
-        1..=MOST_PIXELS => Ok(()),
+        1..=MAX_PIXELS => Ok(()),
         _ => Err(Fault::TooManyPixels(width, height)),
     }
 }
 
 pub fn check_length(bytes: u64) -> Result<(), Failure> {
-    let limit = MOST_FILE_BYTES >> 20;
+    let limit = MAX_FILE_BYTES >> 20;
     match bytes {
         0 => Err(Failure::new(
             Code::Empty,
             ("the image is empty (0 bytes)", "图片数据不完整：内容为空（0 字节）"),
             GET_IT_AGAIN,
         )),
-        1..=MOST_FILE_BYTES => Ok(()),
+        1..=MAX_FILE_BYTES => Ok(()),
         _ => Err(Failure::new(
             Code::TooLarge,
             (

@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::budget::MOST_FILE_BYTES;
+use super::budget::MAX_FILE_BYTES;
 use super::fault::{self, Fault};
-use super::{foreign, header_size, media_type};
+use super::{header_size, media_type, unsupported};
 use crate::records::{Code, Data, Failure, Image};
 
 const FIRST_READ: u64 = 64 << 10;
@@ -39,12 +39,12 @@ fn read_file(path: &Path) -> Result<Data, Failure> {
 
 /// Reads an image of about `expected` bytes, but no further than it takes to refuse it.
 pub fn read(stream: impl Read, expected: u64) -> io::Result<Result<Data, Failure>> {
-    let mut stream = stream.take(MOST_FILE_BYTES + 1);
+    let mut stream = stream.take(MAX_FILE_BYTES + 1);
     let mut bytes = Vec::with_capacity(expected as usize);
     // A JPEG's size can lie behind any amount of metadata.
     let mut step = FIRST_READ;
     while stream.by_ref().take(step).read_to_end(&mut bytes)? as u64 == step {
-        let Some(format) = media_type(&bytes) else { return Ok(Err(foreign::refuse(&bytes))) };
+        let Some(format) = media_type(&bytes) else { return Ok(Err(unsupported::refuse(&bytes))) };
         step = match header_size(&bytes).map(|(w, h)| fault::check_pixels(w, h)) {
             Some(Err(fault @ Fault::TooManyPixels(..))) => return Ok(Err(fault.in_format(format))),
             Some(_) => u64::MAX,

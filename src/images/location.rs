@@ -36,7 +36,7 @@ const PLACE_TAGS: [Tag; 6] = [
 /// IPTC's datasets for city, sublocation, province, country code and country.
 const PLACE_DATASETS: [u8; 5] = [90, 92, 95, 100, 101];
 /// Compressed metadata past this total is cut out unread.
-const MOST_INFLATED: u64 = 8 << 20;
+const MAX_INFLATED: u64 = 8 << 20;
 
 /// `bytes` without location metadata and trailing bytes, or `None` if they have neither.
 ///
@@ -48,7 +48,7 @@ pub fn strip(bytes: &[u8]) -> Option<Vec<u8>> {
 
 pub(super) fn strip_layout(bytes: &[u8], layout: &Layout) -> Option<Vec<u8>> {
     let end = layout.end.unwrap_or(bytes.len());
-    let mut allowance = MOST_INFLATED;
+    let mut allowance = MAX_INFLATED;
     let located = layout.blocks.iter().any(|block| gives_place(block, &mut allowance));
     if !located && end == bytes.len() {
         return None;

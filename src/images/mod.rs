@@ -4,27 +4,27 @@
 //! `decode` yields rows, `render` scales them in bands, `encode` compresses each band, and `fit`
 //! decides what to ask of them.
 
+mod band_pool;
 mod budget;
 mod container;
-mod crew;
 mod decode;
 mod draw;
 mod encode;
 mod fault;
 mod fit;
-mod foreign;
 mod load;
 mod location;
 mod raster;
 mod render;
 mod structure;
+mod unsupported;
 
-pub use self::budget::{Budget, HARD_SIDE_LIMIT, MOST_FILE_BYTES, MOST_PIXELS};
+pub use self::budget::{Budget, HARD_SIDE_LIMIT, MAX_FILE_BYTES, MAX_PIXELS};
 pub use self::container::{header_size, media_type};
 pub use self::decode::verify;
 pub use self::draw::{Canvas, Graphics};
 pub use self::fit::{Fitted, Fitter};
-pub use self::foreign::is_image_file;
 pub use self::load::{load, read};
 pub use self::location::strip;
 pub use self::structure::{Structure, inspect};
+pub use self::unsupported::is_image_file;

@@ -4,7 +4,7 @@ use image::metadata::Orientation;
 
 use super::container::Layout;
 use super::raster::Size;
-use super::{Budget, fault, foreign, media_type};
+use super::{Budget, fault, media_type, unsupported};
 use crate::records::{Failure, Image, MediaType, Original};
 
 /// What a whole file says about itself.
@@ -27,7 +27,7 @@ pub fn inspect(bytes: &[u8]) -> Result<Structure, Failure> {
 
 pub(super) fn examine(bytes: &[u8]) -> Result<(Structure, Layout<'_>), Failure> {
     fault::check_length(bytes.len() as u64)?;
-    let media_type = media_type(bytes).ok_or_else(|| foreign::refuse(bytes))?;
+    let media_type = media_type(bytes).ok_or_else(|| unsupported::refuse(bytes))?;
     let (layout, whole) = Layout::read(bytes, media_type);
     // The size comes first: an oversize image is that, whatever else is wrong with it.
     let size = layout.size.map_or(Ok(()), |(width, height)| fault::check_pixels(width, height));

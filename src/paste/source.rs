@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 
 use super::folder::{Found, walk};
 use super::locate::{has_scheme, locate};
-use crate::images::{self, MOST_FILE_BYTES};
+use crate::images::{self, MAX_FILE_BYTES};
 use crate::records::{Code, Data, Failure, Image, text};
 use crate::store::temp;
 
@@ -82,7 +82,7 @@ fn from_file(path: &Path, delivery: Delivery) -> Result<Image, Failure> {
     let mut image = Image { path: Some(path.clone()), ..Image::default() };
     // JSON cannot hold a name that is not Unicode, and `load` refuses a wrong length unread.
     let by_name = delivery == Delivery::Path && path.to_str().is_some();
-    if !by_name || !(1..=MOST_FILE_BYTES).contains(&metadata.len()) {
+    if !by_name || !(1..=MAX_FILE_BYTES).contains(&metadata.len()) {
         return from_bytes(images::load(&image)?, delivery).map_err(|failure| failure.at(&path));
     }
     let signature = read_signature(&mut file).map_err(unreadable)?;
@@ -123,7 +123,7 @@ fn read_signature(stream: &mut impl Read) -> io::Result<Vec<u8>> {
 /// Stops just past the limit, which is enough for the image to be refused.
 pub fn read_bounded(stream: impl Read) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    stream.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

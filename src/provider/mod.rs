@@ -20,10 +20,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::pace::Pace;
-pub use self::probe::Sight;
+pub use self::probe::VisionProbe;
 use self::recover::Quirks;
 use self::transport::Transport;
-use crate::pipeline::{Filter, Invocation, Started, in_background};
+use crate::filters::{Filter, Invocation, Started, in_background};
 use crate::records::{Body, Events, Extra, Failure, MediaType, Message, Role, Usage};
 use crate::settings::{Model, Settings, Var};
 use crate::sync::lock;
@@ -117,7 +117,7 @@ impl Provider {
     }
 
     /// Starts wave-convert for the next request now, while its images are still being fitted.
-    pub fn stand_by(&self, model: &Model) {
+    pub fn prespawn_convert(&self, model: &Model) {
         *lock(&self.standby) = Some(self.convert(model, &self.quirks(model)).start());
     }
 

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use crate::sync::lock;
 
-const LEAST_SPACING: Duration = Duration::from_millis(25);
-const MOST_SPACING: Duration = Duration::from_secs(4);
+const MIN_SPACING: Duration = Duration::from_millis(25);
+const MAX_SPACING: Duration = Duration::from_secs(4);
 
 #[derive(Default)]
 pub struct Pace {
@@ -42,7 +42,7 @@ impl Pace {
         let (mut state, now) = (lock(&self.state), Instant::now());
         // The other requests in flight meet the same limit, and must not count again.
         if state.paused_until.is_none_or(|until| until <= now) {
-            state.spacing = (state.spacing * 2).clamp(LEAST_SPACING, MOST_SPACING);
+            state.spacing = (state.spacing * 2).clamp(MIN_SPACING, MAX_SPACING);
         }
         state.paused_until = state.paused_until.max(Some(now + delay));
     }

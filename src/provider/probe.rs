@@ -21,7 +21,7 @@ const QUESTION: &str = "What color is this image? Answer with one word.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Sight {
+pub enum VisionProbe {
     Sees,
     /// The server refuses images.
     Refuses,
@@ -37,7 +37,7 @@ impl Provider {
     }
 
     /// Asks for the colours of two images, so that no fixed guess can pass.
-    pub async fn probe(&self, model: &Model) -> Result<Sight, Failure> {
+    pub async fn probe(&self, model: &Model) -> Result<VisionProbe, Failure> {
         let endpoint = self.settings.endpoint(&model.id)?;
         let unmade =
             |error: io::Error| Failure::fatal(format!("no test image could be made: {error}"), "");
@@ -55,15 +55,15 @@ impl Provider {
                 .await
             {
                 Ok(reply) => reply.message.text().to_lowercase(),
-                Err(fault) if fault.kind == Kind::NoVision => return Ok(Sight::Refuses),
+                Err(fault) if fault.kind == Kind::NoVision => return Ok(VisionProbe::Refuses),
                 Err(fault) => return Err(fault.explain(&endpoint, &model, true)),
             };
             let words: Vec<_> = answer.split(|c: char| !c.is_alphabetic()).collect();
             if !COLOURS.iter().all(|(other, _)| words.contains(other) == (*other == name)) {
-                return Ok(Sight::Ignores);
+                return Ok(VisionProbe::Ignores);
             }
         }
-        Ok(Sight::Sees)
+        Ok(VisionProbe::Sees)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::settings::{Endpoint, Var};
 use crate::sync::lock;
 
 /// More than enough for every change to be tried.
-const MOST_CHANGES: usize = 12;
+const MAX_CHANGES: usize = 12;
 
 /// What one model's server cannot take, learned from its refusals.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -68,7 +68,7 @@ impl Provider {
             };
             let failure = fault.explain(&endpoint, model, has(&body, r#""type":"image_url""#));
             changes += 1;
-            if changes > MOST_CHANGES {
+            if changes > MAX_CHANGES {
                 return Err(failure);
             }
             if !self.learn(fault.kind, &question, &sent_with, &body) {

@@ -12,7 +12,7 @@ use super::fault::{Fault, Kind};
 use crate::settings::Endpoint;
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
-const MOST_ERROR_BYTES: usize = 64 << 10;
+const MAX_ERROR_BYTES: usize = 64 << 10;
 
 pub struct Transport {
     idle: Duration,
@@ -68,7 +68,7 @@ impl Transport {
         }
         let mut body = Vec::new();
         while let Ok(Some(chunk)) = response.chunk().await
-            && body.len() < MOST_ERROR_BYTES
+            && body.len() < MAX_ERROR_BYTES
         {
             body.extend_from_slice(&chunk);
         }

@@ -1,6 +1,7 @@
 //! The records that every command reads and writes, and how they cross a pipe.
 
 mod data;
+mod dialect;
 mod event;
 mod failure;
 mod frames;
@@ -13,6 +14,7 @@ pub mod text;
 use serde::{Deserialize, Serialize};
 
 pub use self::data::{Data, base64_len};
+pub use self::dialect::Dialect;
 pub use self::event::{Event, Events};
 pub use self::failure::{Code, Failure};
 pub use self::frames::{Frame, Frames};

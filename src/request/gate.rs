@@ -2,8 +2,8 @@
 
 use super::picture::{Picture, State, View};
 use super::{Converter, notes};
+use crate::filters::{Fit, Passed, Stage};
 use crate::images::{self, Budget, HARD_SIDE_LIMIT};
-use crate::pipeline::{Fit, Passed, Stage};
 use crate::records::{Code, Data, Failure, Image};
 use crate::store::temp;
 

@@ -11,7 +11,7 @@ const BATCHES_PER_BUDGET: u64 = 5;
 /// Room for the captions that compressing an image may add.
 const CAPTION_ROOM: u64 = 400;
 /// Below this an image shows nothing, so an impossible budget is missed instead.
-const LEAST_SHARE: u64 = 8_000;
+const MIN_SHARE: u64 = 8_000;
 
 impl Converter {
     pub(super) fn shed(&self, layout: &Layout, pictures: &mut [Picture]) {
@@ -103,7 +103,7 @@ impl Converter {
             room -= lightest;
             weights.pop();
         }
-        let share = (room / weights.len().max(1) as u64).max(LEAST_SHARE);
+        let share = (room / weights.len().max(1) as u64).max(MIN_SHARE);
         let views = pictures.iter_mut().filter(|p| p.is_sent()).flat_map(Picture::views_mut);
         let heavy = views.filter(|view| view.weight() > share).collect();
         self.fit(heavy, &Budget { max_bytes: share, ..self.budget.clone() });

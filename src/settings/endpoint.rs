@@ -6,7 +6,7 @@ use url::Url;
 
 use super::file::ModelEntry;
 use super::listing::shown_variable;
-use super::{LEAST_SECRET, Layer, Settings, Source, Var, trust};
+use super::{Layer, MIN_SECRET, Settings, Source, Var, trust};
 use crate::records::Failure;
 
 /// Has no `Debug`, so that a key cannot slip into a message.
@@ -40,7 +40,7 @@ impl Endpoint {
         let secrets = self.key.as_deref().into_iter().chain(self.base.password());
         let words = secrets.chain(headers).chain(query).flat_map(str::split_whitespace);
         words
-            .filter(|word| word.len() >= LEAST_SECRET)
+            .filter(|word| word.len() >= MIN_SECRET)
             .fold(text.into(), |text, secret| text.replace(secret, "(hidden)"))
     }
 }

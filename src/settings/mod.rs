@@ -2,9 +2,9 @@
 
 mod endpoint;
 mod file;
+pub mod folders;
 mod listing;
 mod model;
-pub mod places;
 pub mod trust;
 
 use std::collections::BTreeMap;
@@ -20,7 +20,7 @@ use crate::records::Failure;
 
 const MCP_FILE: &str = ".mcp.json";
 /// Anything shorter is a placeholder key such as "x", and matches too much to be hidden.
-const LEAST_SECRET: usize = 6;
+const MIN_SECRET: usize = 6;
 
 /// The variables that wave reads, from the environment or a file's `env`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,15 +123,15 @@ pub struct Settings {
 
 impl Settings {
     pub fn load() -> Result<Self, Failure> {
-        let directory = places::working_dir()?;
-        let at_home = places::is_home(&directory);
+        let directory = folders::working_dir()?;
+        let at_home = folders::is_home(&directory);
         let here = if at_home { Source::User } else { Source::Project };
         let mut layers =
             vec![Layer::from_vars(Source::Environment, |var| env::var(var.name()).ok())];
         for name in [".wave/settings.local.json", ".wave/settings.json"] {
             layers.extend(Layer::read(&directory.join(name), here)?);
         }
-        if let Some(home) = places::home().filter(|_| !at_home) {
+        if let Some(home) = folders::home().filter(|_| !at_home) {
             layers.extend(Layer::read(&home.join(".wave/settings.json"), Source::User)?);
         }
         Ok(Self { layers, directory })
@@ -139,7 +139,7 @@ impl Settings {
 
     /// Also reads the project's `.mcp.json`, which only commands that start servers need.
     pub fn with_mcp_file(mut self) -> Result<Self, Failure> {
-        let here = if places::is_home(&self.directory) { Source::User } else { Source::Project };
+        let here = if folders::is_home(&self.directory) { Source::User } else { Source::Project };
         if let Some(mut layer) = Layer::read(&self.directory.join(MCP_FILE), here)? {
             layer.file = SettingsFile { mcp_servers: layer.file.mcp_servers, ..Default::default() };
             self.layers.insert(1, layer);
@@ -235,7 +235,7 @@ impl Settings {
             .chain(exported)
             .chain(with_credentials)
             .flatten()
-            .filter(|key| key.len() >= LEAST_SECRET)
+            .filter(|key| key.len() >= MIN_SECRET)
             .collect()
     }
 }

@@ -6,7 +6,7 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 
 use super::listing::{shown_option, shown_variable};
-use super::{Layer, MCP_FILE, Settings, Source, Var, places, shown_url};
+use super::{Layer, MCP_FILE, Settings, Source, Var, folders, shown_url};
 use crate::records::Failure;
 use crate::store::private;
 
@@ -137,5 +137,5 @@ pub fn revoke(settings: &Settings) -> anyhow::Result<bool> {
 
 fn grant_path(settings: &Settings) -> Result<PathBuf, Failure> {
     let name = blake3::hash(settings.directory.as_os_str().as_encoded_bytes()).to_hex();
-    Ok(places::data_dir()?.join("trust").join(format!("{}.json", &name[..32])))
+    Ok(folders::data_dir()?.join("trust").join(format!("{}.json", &name[..32])))
 }

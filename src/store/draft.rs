@@ -11,7 +11,7 @@ use super::private;
 use crate::records::Image;
 
 const VERSION: u32 = 1;
-const MOST_IMAGES: usize = 20;
+const MAX_IMAGES: usize = 20;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Draft {
@@ -69,7 +69,7 @@ impl DraftFile {
     fn write(&mut self, mut draft: Draft) -> io::Result<()> {
         // The highest numbers are the latest pastes.
         draft.images.sort_by_key(Image::number);
-        draft.images.drain(..draft.images.len().saturating_sub(MOST_IMAGES));
+        draft.images.drain(..draft.images.len().saturating_sub(MAX_IMAGES));
         draft.images.retain_mut(|image| {
             match self.kept.iter().find(|k| k.number() == image.number()) {
                 Some(kept) => {

@@ -1,37 +1,14 @@
-//! The agent loop, and the tools that a model may call. None of wave's own writes or runs anything.
+//! The tools that wave itself offers a model. None of them writes or runs anything.
 
-mod delegate;
-mod mcp;
-mod named;
-mod reach;
-mod read;
-mod turn;
-
-use std::path::PathBuf;
-use std::sync::Arc;
+pub mod read;
+mod read_scope;
+pub mod task_images;
 
 use serde::de::DeserializeOwned;
 
-pub use self::mcp::{Approver, Consent, Servers};
-pub use self::reach::Reach;
 pub use self::read::{Zoom, describe_read, is_picture};
-pub use self::turn::{Actor, Answer};
-use crate::pipeline::WayIn;
-use crate::provider::Provider;
-use crate::records::{Code, Events, Failure, Image};
-use crate::settings::Settings;
-
-/// What every turn of a run shares.
-pub struct Toolbox {
-    pub settings: Arc<Settings>,
-    pub provider: Provider,
-    /// Its errors are in English, since a model reads them.
-    pub way_in: WayIn,
-    /// The working directory and each `--add-dir`, with links resolved.
-    pub roots: Vec<PathBuf>,
-    pub servers: Servers,
-    pub events: Events,
-}
+pub use self::read_scope::ReadScope;
+use crate::records::{Code, Failure, Image};
 
 /// What a tool gives back.
 #[derive(Default)]

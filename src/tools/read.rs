@@ -8,18 +8,18 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::reach::Target;
-use super::{Output, Reach, Toolbox, parse_arguments};
+use super::read_scope::Target;
+use super::{Output, ReadScope, parse_arguments};
+use crate::filters::{Ingest, in_background};
 use crate::images;
-use crate::pipeline::{WayIn, in_background};
 use crate::provider::ToolSpec;
 use crate::records::{Code, Failure, Image, Region, text};
 use crate::settings::Model;
 
 pub const NAME: &str = "Read";
-const USUAL_LINES: usize = 2000;
-const MOST_LINE_BYTES: u64 = 4000;
-const MOST_BYTES: usize = 100_000;
+const DEFAULT_LINES: usize = 2000;
+const MAX_LINE_BYTES: u64 = 4000;
+const MAX_BYTES: usize = 100_000;
 const STORED_COPY: &str =
     "The file is gone or has changed since it was attached; this is the stored copy.";
 
@@ -114,46 +114,43 @@ pub fn describe_read(name: &str, arguments: &str) -> Option<String> {
     parse_arguments::<Arguments>(arguments).ok().filter(|_| name == NAME).map(|a| a.file_path)
 }
 
-impl Toolbox {
-    pub(super) async fn read(&self, arguments: &str, reach: &Reach) -> Result<Output, Failure> {
-        let Arguments { file_path, offset, limit, region } = parse_arguments(arguments)?;
-        let (region, reach, way_in) = (Zoom::region(region)?, reach.clone(), self.way_in.clone());
-        in_background(move || match reach.resolve(&file_path)? {
-            Target::File(path) if !is_picture(&path) => {
-                let [offset, limit] =
-                    [offset, limit].map(|count| count.unwrap_or_default().0 as usize);
-                let lines = read_lines(&path, offset, if limit == 0 { USUAL_LINES } else { limit });
-                lines.map(Output::from).map_err(|error| Failure::io(&path, &error))
-            }
-            target => target.image(region, way_in),
-        })
-        .await
-    }
+pub async fn run(arguments: &str, scope: &ReadScope, ingest: &Ingest) -> Result<Output, Failure> {
+    let Arguments { file_path, offset, limit, region } = parse_arguments(arguments)?;
+    let (region, scope, ingest) = (Zoom::region(region)?, scope.clone(), ingest.clone());
+    in_background(move || match scope.resolve(&file_path)? {
+        Target::File(path) if !is_picture(&path) => {
+            let [offset, limit] = [offset, limit].map(|count| count.unwrap_or_default().0 as usize);
+            let lines = read_lines(&path, offset, if limit == 0 { DEFAULT_LINES } else { limit });
+            lines.map(Output::from).map_err(|error| Failure::io(&path, &error))
+        }
+        target => target.image(region, ingest),
+    })
+    .await
 }
 
-impl Reach {
+impl ReadScope {
     /// The image that `typed` names, fitted, or a region of its original.
     pub fn image(
         &self,
         typed: &str,
         region: Option<Region>,
-        way_in: &WayIn,
+        ingest: &Ingest,
     ) -> Result<Output, Failure> {
-        self.resolve(typed)?.image(region, way_in.clone())
+        self.resolve(typed)?.image(region, ingest.clone())
     }
 }
 
 impl Target {
-    fn image(self, region: Option<Region>, mut way_in: WayIn) -> Result<Output, Failure> {
-        way_in.fit.crop = region;
+    fn image(self, region: Option<Region>, mut ingest: Ingest) -> Result<Output, Failure> {
+        ingest.fit.crop = region;
         let is_stale = matches!(&self, Self::Stored(image) if image.path.is_some());
         let image = match (self, region) {
             (Self::Attached(image) | Self::Stored(image), None) => image,
-            (Self::Stored(image), Some(region)) => zoom_into_copy(image, region, way_in)?,
+            (Self::Stored(image), Some(region)) => zoom_into_copy(image, region, ingest)?,
             (Self::Attached(image), Some(_)) => {
-                way_in.one(Image { path: image.path, ..Image::default() })?
+                ingest.one(Image { path: image.path, ..Image::default() })?
             }
-            (Self::File(path), _) => way_in.one(Image::from_path(&path)?)?,
+            (Self::File(path), _) => ingest.one(Image::from_path(&path)?)?,
         };
         Ok(Output {
             text: if is_stale { STORED_COPY.into() } else { String::new() },
@@ -163,7 +160,7 @@ impl Target {
 }
 
 /// The region is in the original's pixels, and the stored copy may be smaller or a crop.
-fn zoom_into_copy(copy: Image, region: Region, mut way_in: WayIn) -> Result<Image, Failure> {
+fn zoom_into_copy(copy: Image, region: Region, mut ingest: Ingest) -> Result<Image, Failure> {
     let (width, height) = copy.original.map_or(copy.size(), |was| (was.width, was.height));
     let shown = copy.region.unwrap_or(Region { x: 0, y: 0, width, height });
     let factor = f64::from(copy.size().0) / f64::from(shown.width.max(1));
@@ -171,14 +168,14 @@ fn zoom_into_copy(copy: Image, region: Region, mut way_in: WayIn) -> Result<Imag
     let (x, y) = (region.x.max(shown.x), region.y.max(shown.y));
     let width = region.width.min(shown.x.saturating_add(shown.width).saturating_sub(x));
     let height = region.height.min(shown.y.saturating_add(shown.height).saturating_sub(y));
-    way_in.fit.crop = Some(Region {
+    ingest.fit.crop = Some(Region {
         x: scale(x - shown.x),
         y: scale(y - shown.y),
         width: scale(width).max(1),
         height: scale(height).max(1),
     });
-    way_in.fit.tile = false;
-    let zoomed = way_in.one(Image {
+    ingest.fit.tile = false;
+    let zoomed = ingest.one(Image {
         data: copy.data,
         file: copy.file,
         path: copy.path,
@@ -205,12 +202,12 @@ fn read_lines(path: &Path, offset: usize, limit: usize) -> io::Result<String> {
     }
     let (mut lines, mut line) = (String::new(), Vec::new());
     while !file.fill_buf()?.is_empty() {
-        if number - first >= limit || lines.len() >= MOST_BYTES {
+        if number - first >= limit || lines.len() >= MAX_BYTES {
             let _ = write!(lines, "[There is more; Read with offset {number} continues]");
             break;
         }
         line.clear();
-        file.by_ref().take(MOST_LINE_BYTES).read_until(b'\n', &mut line)?;
+        file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)?;
         let is_cut = !line.ends_with(b"\n") && file.skip_until(b'\n')? > 1;
         let mark = if is_cut { " [line cut]" } else { "" };
         let text = String::from_utf8_lossy(&line);

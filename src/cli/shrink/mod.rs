@@ -22,7 +22,7 @@ use crate::stderr::{notice, report};
 use crate::store::temp;
 
 /// One thread decodes, and can keep about this many others busy.
-const MOST_HELPERS: usize = 3;
+const MAX_HELPERS: usize = 3;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -171,7 +171,7 @@ impl Args {
 }
 
 fn helpers(threads: usize) -> usize {
-    threads.saturating_sub(1).min(MOST_HELPERS)
+    threads.saturating_sub(1).min(MAX_HELPERS)
 }
 
 fn fit(fitter: &Fitter, image: Image, threads: usize) -> Result<Fitted, Failure> {

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crate::images::{Canvas, Graphics};
 
 /// For a terminal that does not say.
-const USUAL_CELL: (u16, u16) = (8, 16);
+const DEFAULT_CELL: (u16, u16) = (8, 16);
 /// Asks to check a one-pixel image. Only a terminal with kitty's graphics answers.
 const ASK_KITTY: &str = "\x1b_Gi=1,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\";
 /// Asks for the cell size, and then for the device attributes, which every terminal answers.
@@ -37,7 +37,7 @@ pub fn canvas(most: Option<Cells>) -> Canvas {
     let blocks = if is_apple { Graphics::CoarseBlocks } else { Graphics::Blocks };
     if !io::stdout().is_terminal() {
         let Cells(columns, rows) = most.unwrap_or(Cells(80, 24));
-        return Canvas { graphics: blocks, columns, rows, cell: USUAL_CELL };
+        return Canvas { graphics: blocks, columns, rows, cell: DEFAULT_CELL };
     }
 
     let is_multiplexed = term.starts_with("tmux") || term.starts_with("screen");
@@ -65,7 +65,7 @@ pub fn canvas(most: Option<Cells>) -> Canvas {
         graphics,
         columns: columns.min(most_columns),
         rows,
-        cell: cell(&answer).unwrap_or(USUAL_CELL),
+        cell: cell(&answer).unwrap_or(DEFAULT_CELL),
     }
 }
 

@@ -12,8 +12,8 @@ use super::first_run;
 use crate::cli::Status;
 use crate::cli::output::Output;
 use crate::cli::runner::is_closed_pipe;
-use crate::describe::{Batch, Describer, Progress, Results, Schema, USUAL_PROMPT, report};
-use crate::pipeline::{Fit, WayIn};
+use crate::describe::{Batch, DEFAULT_PROMPT, Describer, Progress, Results, Schema, report};
+use crate::filters::{Fit, Ingest};
 use crate::provider::Provider;
 use crate::records::{Event, Events, Failure, text};
 use crate::request::budget_under;
@@ -45,7 +45,7 @@ pub struct Args {
     model: Option<String>,
 
     /// What to ask about each image
-    #[arg(long, value_name = "TEXT", default_value = USUAL_PROMPT, hide_default_value = true, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TEXT", default_value = DEFAULT_PROMPT, hide_default_value = true, allow_hyphen_values = true)]
     prompt: String,
 
     /// A JSON Schema; results then have `json` in place of `text`
@@ -111,7 +111,7 @@ impl Args {
         let ended = self.describe(&describer, &mut results, &progress, &events).await;
         let closing = progress.close(describer.provider.used());
         results
-            .settle()
+            .compact()
             .context("the results file could not be tidied; it still holds every result")?;
         if !ended.as_ref().is_err_and(is_closed_pipe) {
             notice(closing);
@@ -146,7 +146,7 @@ impl Args {
                 Event::Pipeline { command } if verbose => {
                     Some(text::one_line(&format!("+ {command}")))
                 }
-                event => warnings.news(event),
+                event => warnings.first_time(event),
             };
             line.into_iter().for_each(|line| progress.above(|| notice(line)));
         })
@@ -177,13 +177,13 @@ impl Args {
     ) -> anyhow::Result<Status> {
         let budget = budget_under(&describer.model.image);
         let fit = Fit { budget, tile: !self.no_tile, exact: self.exact, crop: None };
-        let way_in = WayIn { fit, english: false, events: events.clone() };
+        let ingest = Ingest { fit, english: false, events: events.clone() };
         let output = Output::new();
         let print = |line: &[u8]| output.write_json(line);
         let mut batch =
             Batch::new(results, progress.clone(), self.output.is_none().then_some(&print));
         let ended = tokio::select! {
-            ended = batch.run(self.inputs.clone(), way_in, describer, &self.prompt, self.jobs.get().into()) => {
+            ended = batch.run(self.inputs.clone(), ingest, describer, &self.prompt, self.jobs.get().into()) => {
                 ended.map(|()| if progress.tally().failed > 0 { Status::ItemFailed } else { Status::Success })
             }
             Ok(()) = tokio::signal::ctrl_c() => Ok(Status::Interrupted),

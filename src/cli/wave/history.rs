@@ -9,7 +9,7 @@ use crate::cli::Status;
 use crate::cli::output::Output;
 use crate::cli::table::table;
 use crate::records::{Failure, Message, Role, text};
-use crate::settings::places;
+use crate::settings::folders;
 use crate::stderr::notice;
 use crate::store::{Archive, Conversation, Summary, inline};
 
@@ -67,8 +67,8 @@ enum Action {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Status> {
-        let archive = Archive::at(places::data_dir()?);
-        let open = |id: Option<String>| archive.reopen(id.as_deref(), &places::working_dir()?);
+        let archive = Archive::at(folders::data_dir()?);
+        let open = |id: Option<String>| archive.reopen(id.as_deref(), &folders::working_dir()?);
         match self.action.unwrap_or(Action::List) {
             Action::List => return list(&archive, archive.ids()?.into_iter().map(|(id, _)| id)),
             Action::Show { id } => show(&open(id)?)?,

@@ -7,17 +7,17 @@ use clap::ValueHint;
 
 use crate::cli::Status;
 use crate::describe::Describer;
-use crate::pipeline::{Fit, WayIn};
+use crate::filters::{Fit, Ingest};
+use crate::mcp::server::Server;
 use crate::provider::Provider;
-use crate::serve::Server;
-use crate::settings::{Settings, places};
+use crate::settings::{Settings, folders};
 use crate::stderr::warnings_only;
 use crate::store::Conversation;
-use crate::tools::Reach;
+use crate::tools::ReadScope;
 
 const AFTER_HELP: &str = "\
 Offers describe_image, answered by the vision model, and read_image, for models that
-see. Both reach the files under the working directory and --add-dir, but no hidden one.
+see. Both scope the files under the working directory and --add-dir, but no hidden one.
 
 Examples:
   claude mcp add wave -- wave mcp --clipboard
@@ -52,10 +52,10 @@ impl Args {
             let provider = Provider::new(Arc::new(settings), events.clone(), false)?;
             Ok(Describer { provider, model, schema: None })
         });
-        let roots = Reach::roots(&places::working_dir()?, &self.add_dir)?;
-        let reach = Reach::new(&roots, &Conversation::in_memory());
-        let way_in = WayIn { fit: Fit { tile: true, ..Fit::default() }, english: true, events };
-        Server { describer, reach, way_in, clipboard: self.clipboard }.run().await?;
+        let roots = ReadScope::roots(&folders::working_dir()?, &self.add_dir)?;
+        let scope = ReadScope::new(&roots, &Conversation::in_memory());
+        let ingest = Ingest { fit: Fit { tile: true, ..Fit::default() }, english: true, events };
+        Server { describer, scope, ingest, clipboard: self.clipboard }.run().await?;
         Ok(Status::Success)
     }
 }

@@ -12,7 +12,7 @@ mod trust;
 use std::ffi::OsString;
 
 use super::{Command, Status};
-use crate::pipeline::{Filter, Invocation};
+use crate::filters::{Filter, Invocation};
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -11,7 +11,7 @@ use memchr::memmem;
 use serde::de::IgnoredAny;
 
 use self::file::ResultsFile;
-use super::feed::Ticket;
+use super::feed::InputId;
 use super::record::{Entry, Key, Outcome, VERSION};
 use crate::records::{Code, Failure, Record, text};
 
@@ -67,7 +67,7 @@ impl Results {
         let is_empty = file.is_empty()?;
         self.file = Some(file);
         // Appending is safe only after whole lines of plain UTF-8.
-        if is_empty { Ok(()) } else { Ok(self.settle()?) }
+        if is_empty { Ok(()) } else { Ok(self.compact()?) }
     }
 
     /// Reads earlier results without changing anything.
@@ -103,23 +103,23 @@ impl Results {
         self.by_hash.get(hash).copied()
     }
 
-    pub fn is_done(&self, ticket: &Ticket) -> bool {
-        let slot = self.slots.get(&ticket.subject());
+    pub fn is_done(&self, id: &InputId) -> bool {
+        let slot = self.slots.get(&id.subject());
         slot.is_some_and(|slot| {
-            !slot.stale && slot.described.is_some() && slot.described == ticket.hash
+            !slot.stale && slot.described.is_some() && slot.described == id.hash
         })
     }
 
-    pub fn reorder(&mut self, ticket: &Ticket) {
-        if let Some(slot) = self.slots.get_mut(&ticket.subject()) {
-            slot.order = (true, ticket.position);
+    pub fn reorder(&mut self, id: &InputId) {
+        if let Some(slot) = self.slots.get_mut(&id.subject()) {
+            slot.order = (true, id.position);
         }
     }
 
-    pub fn add(&mut self, ticket: Ticket, outcome: Outcome) -> io::Result<Span> {
-        let key = Key { job: self.job.clone(), image: ticket.hash };
+    pub fn add(&mut self, id: InputId, outcome: Outcome) -> io::Result<Span> {
+        let key = Key { job: self.job.clone(), image: id.hash };
         let entry = Entry {
-            outcome: outcome.assign(ticket.path, ticket.extra),
+            outcome: outcome.assign(id.path, id.extra),
             version: VERSION,
             key,
             stale: false,
@@ -128,11 +128,11 @@ impl Results {
         if let Some(file) = &mut self.file {
             file.append(&line)?;
         }
-        self.index(&line, entry, (true, ticket.position))
+        self.index(&line, entry, (true, id.position))
     }
 
     /// Leaves the file with one record per path.
-    pub fn settle(&mut self) -> io::Result<()> {
+    pub fn compact(&mut self) -> io::Result<()> {
         let lines = self.spans().into_iter().map(|span| read(&self.scratch, span));
         self.file.as_mut().map_or(Ok(()), |file| file.replace(lines))
     }
@@ -185,7 +185,7 @@ impl Subject {
     }
 }
 
-impl Ticket {
+impl InputId {
     fn subject(&self) -> Subject {
         Subject::of(self.path.as_deref(), self.hash.as_deref(), self.position)
     }

@@ -6,7 +6,7 @@ const END_OF_IMAGE: u8 = 0xd9;
 const START_OF_SCAN: u8 = 0xda;
 const APP1: u8 = 0xe1;
 /// Encoders write about ten. Each can cost a pass over the image for a few bytes of file.
-const MOST_SCANS: usize = 100;
+const MAX_SCANS: usize = 100;
 
 pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
     file.take(2)?;
@@ -30,8 +30,8 @@ pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result
             START_OF_SCAN if layout.size.is_none() => {
                 return Err(Fault::damaged("it has no frame header"));
             }
-            START_OF_SCAN if scans == MOST_SCANS => {
-                return Err(Fault::damaged(format_args!("it has over {MOST_SCANS} scans")));
+            START_OF_SCAN if scans == MAX_SCANS => {
+                return Err(Fault::damaged(format_args!("it has over {MAX_SCANS} scans")));
             }
             START_OF_SCAN => {
                 scans += 1;

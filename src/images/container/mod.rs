@@ -16,7 +16,7 @@ use super::fault::Fault;
 use crate::records::MediaType;
 
 /// Noting an empty block takes twenty times the memory that it has in the file.
-const MOST_BLOCKS: usize = 50_000;
+const MAX_BLOCKS: usize = 50_000;
 
 /// The format, from the signature alone.
 pub fn media_type(bytes: &[u8]) -> Option<MediaType> {
@@ -100,8 +100,8 @@ impl<'a> Layout<'a> {
     }
 
     fn note(&mut self, block: Block<'a>) -> Result<(), Fault> {
-        if self.blocks.len() == MOST_BLOCKS {
-            return Err(Fault::damaged(format_args!("it has over {MOST_BLOCKS} metadata blocks")));
+        if self.blocks.len() == MAX_BLOCKS {
+            return Err(Fault::damaged(format_args!("it has over {MAX_BLOCKS} metadata blocks")));
         }
         self.blocks.push(block);
         Ok(())

@@ -8,7 +8,7 @@ mod webp;
 
 use std::borrow::Cow;
 
-use super::budget::MOST_PIXELS;
+use super::budget::MAX_PIXELS;
 use super::fault::{self, Fault};
 use super::raster::{Channels, Frame, Size};
 use super::{Structure, inspect};
@@ -73,7 +73,7 @@ pub fn decode_all(bytes: &[u8], format: MediaType) -> Result<(), Failure> {
             source.rows.next()?;
         }
         // An animation gets as much work as the largest still image, and no more.
-        source.rows.finish(MOST_PIXELS as usize / source.size.area() - 1)
+        source.rows.finish(MAX_PIXELS as usize / source.size.area() - 1)
     })
     .map_err(|fault| fault.in_format(format))
 }

@@ -5,14 +5,14 @@ mod palette;
 mod png;
 
 pub use self::palette::Palette;
-use super::crew;
+use super::band_pool;
 use super::fault::Fault;
 use super::raster::{Band, Channels, Frame};
 use crate::records::MediaType;
 
 /// Every band but the last is a multiple of this high, as JPEG's blocks need.
 pub const BAND_STEP: u32 = 16;
-pub const MOST_BAND_ROWS: u32 = 64;
+pub const MAX_BAND_ROWS: u32 = 64;
 /// The longest side that every codec can write.
 pub const LONGEST_SIDE: u32 = 65_500;
 
@@ -70,8 +70,8 @@ impl Codec<'_> {
     }
 
     pub fn compress_all(self, frame: &Frame, helpers: usize) -> Result<Vec<Piece>, Fault> {
-        let bands = frame.bands(MOST_BAND_ROWS);
-        crew::map(helpers, bands, |band| self.compress(band)).into_iter().collect()
+        let bands = frame.bands(MAX_BAND_ROWS);
+        band_pool::map(helpers, bands, |band| self.compress(band)).into_iter().collect()
     }
 
     pub fn encode(self, frame: &Frame, helpers: usize) -> Result<Vec<u8>, Fault> {
@@ -83,7 +83,7 @@ impl Codec<'_> {
         const ONE_IN: usize = 12;
         let sample = frame.bands(BAND_STEP).skip(ONE_IN / 2).step_by(ONE_IN);
         let (mut bytes, mut rows) = (0, 0);
-        for piece in crew::map(helpers, sample, |band| self.compress(band)) {
+        for piece in band_pool::map(helpers, sample, |band| self.compress(band)) {
             let piece = piece?;
             (bytes, rows) = (bytes + piece.bytes.len(), rows + piece.height as usize);
         }

@@ -1,7 +1,7 @@
 //! Fitting a record's image to a budget, and saying in the record what was done.
 
 mod ladder;
-mod place;
+mod region_map;
 mod tile;
 
 use std::{iter, mem};
@@ -9,8 +9,8 @@ use std::{iter, mem};
 use image::metadata::Orientation;
 
 use self::ladder::{Encoded, Ladder};
-use self::place::Place;
-use self::tile::{MOST_SLICES, Tiling};
+use self::region_map::Place;
+use self::tile::{MAX_SLICES, Tiling};
 use super::encode::LONGEST_SIDE;
 use super::fault::{self, Fault};
 use super::raster::Size;
@@ -215,8 +215,8 @@ fn advise_on_rest(rest: Region) -> Text {
     let command = format!("`wave-shrink --tile --crop {rest}`");
     Text::from((
         format!(
-            "too long for {MOST_SLICES} slices, so its end is left out; read the rest with {command}"
+            "too long for {MAX_SLICES} slices, so its end is left out; read the rest with {command}"
         ),
-        format!("图片过长，{MOST_SLICES} 个分片未能覆盖末尾；请用 {command} 读取其余部分"),
+        format!("图片过长，{MAX_SLICES} 个分片未能覆盖末尾；请用 {command} 读取其余部分"),
     ))
 }

@@ -6,10 +6,10 @@ use crate::records::Region;
 const LONG_RATIO: f64 = 2.25;
 /// Below this scale, ordinary text on a page stops being readable.
 const READABLE_SCALE: f64 = 0.7;
-pub const MOST_SLICES: u32 = 16;
+pub const MAX_SLICES: u32 = 16;
 /// How much of a slice the next one repeats, so that a line cut in one is whole in the other.
-const USUAL_OVERLAP: f64 = 1.0 / 8.0;
-const LEAST_OVERLAP: f64 = 1.0 / 16.0;
+const DEFAULT_OVERLAP: f64 = 1.0 / 8.0;
+const MIN_OVERLAP: f64 = 1.0 / 16.0;
 
 #[derive(Default)]
 pub struct Tiling {
@@ -28,16 +28,16 @@ pub fn cut(page: Region, max_side: u32) -> Tiling {
     let size = Size::of(page);
     let (length, side) = (f64::from(size.long()), f64::from(max_side));
     // How many slice lengths the most slices span.
-    let most_span = f64::from(MOST_SLICES) - f64::from(MOST_SLICES - 1) * LEAST_OVERLAP;
+    let most_span = f64::from(MAX_SLICES) - f64::from(MAX_SLICES - 1) * MIN_OVERLAP;
     let sharpest = (side / f64::from(size.short())).min(1.0);
     // A somewhat smaller scale is better than a missing end, as long as it stays readable.
     let covering = side * most_span / length;
     let scale = if covering >= READABLE_SCALE { sharpest.min(covering) } else { sharpest };
 
     let longest = (side / scale).round();
-    let covered = length.min((longest * most_span + f64::from(MOST_SLICES)).floor());
-    let overlap = longest * USUAL_OVERLAP;
-    let count = ((covered - overlap) / (longest - overlap)).ceil().clamp(2.0, MOST_SLICES.into());
+    let covered = length.min((longest * most_span + f64::from(MAX_SLICES)).floor());
+    let overlap = longest * DEFAULT_OVERLAP;
+    let count = ((covered - overlap) / (longest - overlap)).ceil().clamp(2.0, MAX_SLICES.into());
     let slice = ((covered + (count - 1.0) * overlap) / count).ceil().min(longest);
 
     let part = |start: f64, length: f64| {

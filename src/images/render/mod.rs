@@ -20,12 +20,12 @@ use super::decode::Source;
 use super::encode::{Codec, Piece};
 use super::fault::Fault;
 use super::raster::{self, Band, Channels, Frame, Size};
-use super::{Structure, crew};
+use super::{Structure, band_pool};
 use crate::records::{MediaType, Region};
 use crate::sync::lock;
 
 /// Decoding smaller than this would cost colour detail and save no time to speak of.
-const LEAST_REDUCED_SIDE: u32 = 128;
+const MIN_REDUCED_SIDE: u32 = 128;
 /// From this scale on, most of the scaling is done by averaging rows as they come.
 const EXTREME_SCALE: u32 = 64;
 
@@ -67,7 +67,7 @@ impl<'a> Scene<'a> {
     /// Decodes at the lowest resolution that still serves every view.
     pub fn open(bytes: &'a [u8], found: &Structure, views: &[View]) -> Result<Self, Fault> {
         let reduction =
-            |view: &View| Size::of(view.region).long() / view.size.long().max(LEAST_REDUCED_SIDE);
+            |view: &View| Size::of(view.region).long() / view.size.long().max(MIN_REDUCED_SIDE);
         let reduction = views.iter().map(reduction).min().unwrap_or(1);
         let mut source = Source::open(bytes, found.media_type, reduction)?;
         if let left @ EXTREME_SCALE.. = reduction / source.reduction {
@@ -92,7 +92,7 @@ impl<'a> Scene<'a> {
         let painter = Painter::new(&self, views);
         let windows = views.iter().enumerate().map(|(index, view)| Window::new(&self, index, view));
         let mut windows: Vec<_> = windows.collect();
-        let (decoded, painted) = crew::share(
+        let (decoded, painted) = band_pool::share(
             helpers,
             |scratch, job: Job| (job.view, painter.paint(scratch, job)),
             |hand_over| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::resize::Axis;
 use super::{Scene, View};
-use crate::images::encode::{BAND_STEP, MOST_BAND_ROWS};
+use crate::images::encode::{BAND_STEP, MAX_BAND_ROWS};
 use crate::images::raster::{Band, Channels, Turn, is_opaque};
 use crate::records::Region;
 
@@ -62,7 +62,7 @@ impl Window {
 
         let channels = scene.source.channels;
         let rows = (WINDOW_BYTES / (x.length * y.scale() * channels.count() as f64)) as u32;
-        let band_rows = (rows / BAND_STEP * BAND_STEP).clamp(BAND_STEP, MOST_BAND_ROWS);
+        let band_rows = (rows / BAND_STEP * BAND_STEP).clamp(BAND_STEP, MAX_BAND_ROWS);
         let band = 0..band_rows.min(y.outputs);
         let needs = y.reads(band.clone());
         let pixels = Vec::new();

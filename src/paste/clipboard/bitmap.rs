@@ -8,7 +8,7 @@ use image::codecs::tiff::TiffDecoder;
 use image::error::{LimitError, LimitErrorKind};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageResult, Limits};
 
-use crate::images::MOST_PIXELS;
+use crate::images::MAX_PIXELS;
 use crate::records::{Code, Failure};
 
 const FILE_HEADER: usize = 14;
@@ -55,7 +55,7 @@ fn from_dib(dib: &[u8]) -> ImageResult<Vec<u8>> {
 
 fn encode(mut decoder: impl ImageDecoder) -> ImageResult<Vec<u8>> {
     let (width, height) = decoder.dimensions();
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(ImageError::Limits(LimitError::from_kind(LimitErrorKind::DimensionError)));
     }
     Limits::default().reserve(decoder.total_bytes())?;

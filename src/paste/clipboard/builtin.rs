@@ -15,7 +15,7 @@ use x11rb::{CURRENT_TIME, NONE};
 
 use super::helper::{TO_LIST, TO_READ, in_background};
 use super::{Offer, Problem};
-use crate::images::MOST_FILE_BYTES;
+use crate::images::MAX_FILE_BYTES;
 use crate::paste::source::read_bounded;
 
 pub struct Wayland;
@@ -120,7 +120,7 @@ impl Requestor {
     /// A large answer comes in pieces, each once the last was taken, and ends with an empty one.
     fn pieces(&self, inbox: Atom) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        while bytes.len() as u64 <= MOST_FILE_BYTES {
+        while bytes.len() as u64 <= MAX_FILE_BYTES {
             if let Event::PropertyNotify(change) = self.server.wait_for_event()?
                 && change.state == Property::NEW_VALUE
             {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use wait_timeout::ChildExt;
 
 use super::{Offer, Problem};
-use crate::images::MOST_FILE_BYTES;
+use crate::images::MAX_FILE_BYTES;
 use crate::paste::source::read_bounded;
 
 /// Listing takes milliseconds, unless the clipboard's owner or the display hangs.
@@ -78,7 +78,7 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<Vec<u8>, Problem> {
     };
     let output = collect(stdout)?;
     // A helper that was cut off at the size limit is not at fault: the image is refused for that.
-    if status.success() || output.len() as u64 > MOST_FILE_BYTES {
+    if status.success() || output.len() as u64 > MAX_FILE_BYTES {
         return Ok(output);
     }
     let said = collect(stderr)?;

@@ -13,8 +13,8 @@ use crate::images::is_image_file;
 
 const LONGEST_PATH: usize = 1024;
 /// `shot 10.15.32 AM.png.bak` has two: a run of digits is no extension.
-const MOST_EXTENSIONS: usize = 3;
-const MOST_INNER_QUOTES: usize = 12;
+const MAX_EXTENSIONS: usize = 3;
+const MAX_INNER_QUOTES: usize = 12;
 const QUOTES: [(char, char); 8] = [
     ('\'', '\''),
     ('"', '"'),
@@ -115,7 +115,7 @@ impl<'a> Scan<'a> {
         let first = self.extension_ends.partition_point(|&end| end <= start);
         let extensions = self.extension_ends[first..].iter().map(|end| end - start);
         let mut lengths: Vec<usize> =
-            extensions.take(MOST_EXTENSIONS).filter(|&length| length <= line.len()).collect();
+            extensions.take(MAX_EXTENSIONS).filter(|&length| length <= line.len()).collect();
         let first_name = lengths.first().map(|&length| &line[..length]);
         // A file without an extension is one word, with or without what follows it.
         if !self.text[..start].ends_with(char::is_alphabetic) || line.starts_with(is_ascii_path) {
@@ -170,7 +170,7 @@ fn quoted(line: &str) -> Option<(&str, &str)> {
     let (open, close) = QUOTES.into_iter().find(|(open, _)| line.starts_with(*open))?;
     let body = &line[open.len_utf8()..];
     // Passes over an apostrophe, and over the `'\''` and `\"` of a shell's quoting.
-    let (end, _) = body.match_indices(close).take(MOST_INNER_QUOTES).find(|&(at, _)| {
+    let (end, _) = body.match_indices(close).take(MAX_INNER_QUOTES).find(|&(at, _)| {
         let continues = |c: char| c.is_ascii_alphanumeric() || c == '\\' || c == close;
         !body[at + close.len_utf8()..].starts_with(continues)
             && !body[..at].ends_with(['\\', close])

@@ -8,7 +8,7 @@ use clap::{Subcommand, ValueHint};
 use super::piped::{self, Piped};
 use crate::cli::output::Outcome;
 use crate::cli::wave::Action;
-use crate::pipeline::{WayIn, in_background};
+use crate::filters::{Ingest, in_background};
 use crate::records::{Code, Failure, Input};
 use crate::stderr::notice;
 
@@ -66,7 +66,7 @@ impl Args {
     }
 
     /// The files, the clipboard and what was piped in, through the way in.
-    pub async fn attachments(&self, piped: Vec<Input>, way_in: WayIn) -> Vec<Outcome> {
+    pub async fn attachments(&self, piped: Vec<Input>, ingest: Ingest) -> Vec<Outcome> {
         let (upstream, piped): (Vec<_>, Vec<_>) =
             piped.into_iter().partition(|input| matches!(input, Input::Upstream(_)));
         let mut records: Vec<_> = piped.into_iter().map(Into::into).collect();
@@ -77,9 +77,9 @@ impl Args {
         }
         let paste = self.paste;
         let fitted = in_background(move || {
-            let files = if files.is_empty() { Vec::new() } else { way_in.sources(&files) };
-            let pasted = if paste { way_in.sources(&[]) } else { Vec::new() };
-            [files, pasted, way_in.records(records)].into_iter().flatten()
+            let files = if files.is_empty() { Vec::new() } else { ingest.sources(&files) };
+            let pasted = if paste { ingest.sources(&[]) } else { Vec::new() };
+            [files, pasted, ingest.records(records)].into_iter().flatten()
         });
         let upstream = upstream.into_iter().map(|input| Outcome::of(input, Ok));
         fitted.await.map(Outcome::from).chain(upstream).collect()

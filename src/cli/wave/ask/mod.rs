@@ -12,17 +12,19 @@ use serde::Serialize;
 
 use self::piped::Piped;
 use super::first_run;
-use crate::chat::{self, Chat, Question, Screen, Session, Stop};
+use crate::agent::{Question, Runtime, Session, Stop};
+use crate::chat::{self, Chat, Screen};
 use crate::cli::Status;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{Outcome, Output};
-use crate::pipeline::{Fit, WayIn};
+use crate::filters::{Fit, Ingest};
+use crate::mcp::client::Servers;
 use crate::provider::Provider;
 use crate::records::{Code, Event, Events, Failure, Image, Record, Usage};
-use crate::settings::{Settings, places};
+use crate::settings::{Settings, folders};
 use crate::stderr::{notice, report};
 use crate::store::{Archive, Conversation};
-use crate::tools::{Reach, Servers, Toolbox};
+use crate::tools::ReadScope;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -97,10 +99,10 @@ impl Args {
         let screen = Arc::new(Screen::new(self.verbose));
         let mut session = self.session(&screen).await?;
         let status = if self.is_chat() {
-            let way_in = self.way_in(&session.toolbox.events);
-            match self.all_or_none(self.input.attachments(Vec::new(), way_in.clone()).await)? {
+            let ingest = self.ingest(&session.runtime.events);
+            match self.all_or_none(self.input.attachments(Vec::new(), ingest.clone()).await)? {
                 Some(images) => {
-                    let mut chat = Chat::new(session, Arc::clone(&screen), archive()?, way_in);
+                    let mut chat = Chat::new(session, Arc::clone(&screen), archive()?, ingest);
                     let ended = chat.run(images).await;
                     session = chat.into_session();
                     ended.map(|()| Status::Success)
@@ -110,7 +112,7 @@ impl Args {
         } else {
             self.ask_once(&mut session, &screen).await
         };
-        session.toolbox.servers.stop().await;
+        session.runtime.servers.stop().await;
         screen.finish()?;
         status
     }
@@ -129,17 +131,17 @@ impl Args {
         }
         let (settings, events) = (Arc::new(settings), self.events(screen));
         let conversation = self.conversation(&settings)?;
-        let toolbox = Toolbox {
-            roots: Reach::roots(settings.directory(), &self.add_dir)?,
+        let runtime = Runtime {
+            roots: ReadScope::roots(settings.directory(), &self.add_dir)?,
             provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?,
-            way_in: WayIn { english: true, ..self.way_in(&events) },
+            ingest: Ingest { english: true, ..self.ingest(&events) },
             servers: Servers::start(&settings, &self.allow_tool, chat::approver(screen), &events)
                 .await?,
             settings,
             events,
         };
         let (auto_describe, hang_up) = (self.auto_describe, Arc::clone(&screen.hang_up));
-        Ok(Session { toolbox, model, conversation, auto_describe, hang_up })
+        Ok(Session { runtime, model, conversation, auto_describe, hang_up })
     }
 
     fn conversation(&self, settings: &Settings) -> Result<Conversation, Failure> {
@@ -156,7 +158,7 @@ impl Args {
         let output = Output::new();
         Events::new(move |event| {
             if json && (verbose || !matches!(event, Event::Pipeline { .. })) {
-                screen.settle();
+                screen.end_line();
                 screen.write(&output.format(&event).unwrap_or_default());
             }
             if !(json && matches!(event, Event::Text { .. })) {
@@ -165,15 +167,15 @@ impl Args {
         })
     }
 
-    fn way_in(&self, events: &Events) -> WayIn {
+    fn ingest(&self, events: &Events) -> Ingest {
         let fit = Fit { tile: !self.no_tile, exact: self.exact, ..Fit::default() };
-        WayIn { fit, english: false, events: events.clone() }
+        Ingest { fit, english: false, events: events.clone() }
     }
 
     async fn ask_once(&self, session: &mut Session, screen: &Screen) -> anyhow::Result<Status> {
         let Piped { attachments, text: piped } = self.input.read_stdin()?;
-        let (images, actor) = tokio::join!(
-            self.input.attachments(attachments, self.way_in(&session.toolbox.events)),
+        let (images, participant) = tokio::join!(
+            self.input.attachments(attachments, self.ingest(&session.runtime.events)),
             session.prepare(),
         );
         let Some(images) = self.all_or_none(images)? else { return Ok(Status::ItemFailed) };
@@ -183,18 +185,18 @@ impl Args {
             return Err(Failure::fatal("there is nothing to ask", hint).into());
         }
         if self.dry_run {
-            let request = session.dry_run(question, actor?).await?;
+            let request = session.dry_run(question, participant?).await?;
             Output::new().write_json(&request)?;
             return Ok(Status::Success);
         }
 
-        let outcome = session.ask(question, Some(actor?)).await;
+        let outcome = session.ask(question, Some(participant?)).await;
         screen.finish()?;
         match outcome {
             Ok(answer) if self.json => Output::new().write(&AnswerRecord {
                 text: &answer.text,
                 model: &session.model.id,
-                usage: session.toolbox.provider.used(),
+                usage: session.runtime.provider.used(),
                 conversation: session.conversation.id(),
             })?,
             Ok(_) => {}
@@ -242,5 +244,5 @@ impl Args {
 }
 
 fn archive() -> Result<Archive, Failure> {
-    places::data_dir().map(Archive::at)
+    folders::data_dir().map(Archive::at)
 }

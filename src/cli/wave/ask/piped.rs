@@ -13,9 +13,9 @@ use crate::stderr::notice;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 /// Room for the base64 of the largest image.
-const MOST_BYTES: u64 = 384 << 20;
+const MAX_BYTES: u64 = 384 << 20;
 /// More could never fit in a request.
-const MOST_TEXT_BYTES: usize = 20_000_000;
+const MAX_TEXT_BYTES: usize = 20_000_000;
 
 #[derive(Default)]
 pub struct Piped {
@@ -33,7 +33,7 @@ struct Shape {
 
 impl Piped {
     pub fn read() -> anyhow::Result<Self> {
-        let mut stdin = BufReader::new(io::stdin().take(MOST_BYTES + 1));
+        let mut stdin = BufReader::new(io::stdin().take(MAX_BYTES + 1));
         let (heard, listening) = mpsc::channel::<()>();
         thread::spawn(move || {
             if listening.recv_timeout(PATIENCE) == Err(mpsc::RecvTimeoutError::Timeout) {
@@ -48,9 +48,9 @@ impl Piped {
 
         let mut bytes = Vec::new();
         stdin.read_to_end(&mut bytes)?;
-        let is_cut = bytes.len() as u64 > MOST_BYTES;
+        let is_cut = bytes.len() as u64 > MAX_BYTES;
         let piped = Self::parse(bytes)?;
-        if is_cut || piped.text.len() > MOST_TEXT_BYTES {
+        if is_cut || piped.text.len() > MAX_TEXT_BYTES {
             let hint = "Pipe in less, or name the file so that the model can Read parts of it.";
             return Err(
                 Failure::new(Code::TooLarge, "stdin holds more than a request can", hint).into()

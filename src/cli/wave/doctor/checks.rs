@@ -7,14 +7,14 @@ use futures_util::future::join_all;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::agents::{Hidden, Roster, VISION};
 use crate::cli::model_args::ModelArgs;
+use crate::filters::{Filter, Invocation};
 use crate::paste::clipboard_backends;
-use crate::pipeline::{Filter, Invocation};
-use crate::provider::{Provider, Sight};
+use crate::provider::{Provider, VisionProbe};
 use crate::records::Failure;
-use crate::settings::{Model, Settings, places};
+use crate::settings::{Model, Settings, folders};
 use crate::stderr::warnings_only;
+use crate::subagents::{Hidden, Roster, VISION};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -119,7 +119,7 @@ impl Doctor {
         checks.push(Check::of(
             "machine",
             "data",
-            places::data_dir().map(|path| path.display().to_string()),
+            folders::data_dir().map(|path| path.display().to_string()),
         ));
         checks
     }
@@ -169,9 +169,9 @@ impl Doctor {
 
     async fn probe(&self, model: &Model) -> Check {
         let (sees, finding) = match self.provider.probe(model).await {
-            Ok(Sight::Sees) => (true, "sees images"),
-            Ok(Sight::Refuses) => (false, "does not see: its server refuses images"),
-            Ok(Sight::Ignores) => (false, "does not see: it named the wrong colour"),
+            Ok(VisionProbe::Sees) => (true, "sees images"),
+            Ok(VisionProbe::Refuses) => (false, "does not see: its server refuses images"),
+            Ok(VisionProbe::Ignores) => (false, "does not see: it named the wrong colour"),
             Err(failure) => return Check::of("probe", &model.id, Err::<&str, _>(failure)),
         };
         let verdict = if sees == model.sees() { Verdict::Ok } else { Verdict::Problem };

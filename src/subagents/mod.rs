@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use self::frontmatter::Definition;
 use crate::records::{Code, Failure, text};
-use crate::settings::{Model, Settings, Var, places};
+use crate::settings::{Model, Settings, Var, folders};
 
 pub const VISION: &str = "vision";
 
@@ -163,8 +163,8 @@ fn resolve_model(choice: Option<&str>, settings: &Settings, main: &Model) -> Opt
 
 /// Lowest priority first.
 fn folders(directory: &Path) -> impl Iterator<Item = (Scope, PathBuf)> {
-    let user = places::home().map(|home| (Scope::User, home));
-    let project = (!places::is_home(directory)).then(|| (Scope::Project, directory.to_owned()));
+    let user = folders::home().map(|home| (Scope::User, home));
+    let project = (!folders::is_home(directory)).then(|| (Scope::Project, directory.to_owned()));
     user.into_iter().chain(project).flat_map(|(scope, root)| {
         [".claude", ".wave"].map(|tool| (scope, root.join(tool).join("agents")))
     })

@@ -13,15 +13,15 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
 use crate::describe::Describer;
-use crate::pipeline::WayIn;
+use crate::filters::Ingest;
 use crate::records::Failure;
-use crate::tools::Reach;
+use crate::tools::ReadScope;
 
 pub struct Server {
     /// `read_image` needs no model, so a missing one is an error of `describe_image` alone.
     pub describer: Result<Describer, Failure>,
-    pub reach: Reach,
-    pub way_in: WayIn,
+    pub scope: ReadScope,
+    pub ingest: Ingest,
     pub clipboard: bool,
 }
 

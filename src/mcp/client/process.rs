@@ -17,7 +17,7 @@ use crate::settings::{McpServer, Settings};
 use crate::sync::lock;
 
 /// Room for the base64 of the largest image that wave takes.
-const MOST_MESSAGE_BYTES: usize = 384 << 20;
+const MAX_MESSAGE_BYTES: usize = 384 << 20;
 const STOP_LIMIT: Duration = Duration::from_secs(1);
 
 pub struct Server {
@@ -33,7 +33,7 @@ impl Server {
         limit: Duration,
     ) -> Result<(Self, Vec<Tool>), String> {
         let builder = TokioChildProcess::builder(command(config, settings)?);
-        let builder = builder.stderr(Stdio::piped()).max_line_length(MOST_MESSAGE_BYTES);
+        let builder = builder.stderr(Stdio::piped()).max_line_length(MAX_MESSAGE_BYTES);
         let (process, stderr) = builder.spawn().map_err(|error| error.to_string())?;
         let reaper = Reaper::watch(process.id());
         let last_words = LastWords::follow(stderr);

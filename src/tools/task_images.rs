@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::reach::{fold_spaces, told_path};
-use super::{Output, Reach, read};
+use super::read_scope::{fold_spaces, told_path};
+use super::{Output, ReadScope, read};
+use crate::filters::Ingest;
 use crate::paste::{mentioned_paths, missing_images};
-use crate::pipeline::WayIn;
 use crate::records::{Failure, Image};
 
 enum Name<'a> {
@@ -17,19 +17,19 @@ enum Name<'a> {
 /// The images that `task` names. Only `vision` gets the latest ones when it names none.
 pub fn attach(
     task: &str,
-    reach: &Reach,
-    way_in: &WayIn,
+    scope: &ReadScope,
+    ingest: &Ingest,
     is_vision: bool,
 ) -> Result<Output, Failure> {
-    let (names, missing) = named_images(task, reach);
+    let (names, missing) = named_images(task, scope);
     if names.is_empty() && missing.is_empty() && is_vision {
-        return Ok(Output { images: reach.latest.clone(), ..Output::default() });
+        return Ok(Output { images: scope.latest.clone(), ..Output::default() });
     }
     let (mut images, mut notes) = (Vec::new(), Vec::new());
     for name in missing {
         // Beside another image, a bare `logo.png` is more likely the subject than a file.
         if name.contains(['/', '\\']) || is_vision && names.is_empty() {
-            reach.image(&name, None, way_in)?;
+            scope.image(&name, None, ingest)?;
         }
         notes.push(format!("{name} is not attached, since there is no such file."));
     }
@@ -37,8 +37,8 @@ pub fn attach(
         let found = match name {
             Name::Label(image) => vec![image.clone()],
             Name::Path(path) => {
-                let Output { text, images } = reach.image(&path, None, way_in)?;
-                let remarks = [text, earlier_versions(&path, reach)];
+                let Output { text, images } = scope.image(&path, None, ingest)?;
+                let remarks = [text, earlier_versions(&path, scope)];
                 notes.extend(
                     remarks.iter().filter(|r| !r.is_empty()).map(|r| format!("{path}: {r}")),
                 );
@@ -53,11 +53,11 @@ pub fn attach(
 }
 
 /// A path means its latest image, and a screenshot tool may have reused the path.
-fn earlier_versions(path: &str, reach: &Reach) -> String {
+fn earlier_versions(path: &str, scope: &ReadScope) -> String {
     let hash = |image: &Image| image.attachment.as_ref().and_then(|known| known.hash.clone());
     let is_here =
         |image: &&Image| image.path.as_deref() == Some(path.as_ref()) && hash(image).is_some();
-    let versions: Vec<_> = reach.images.iter().filter(is_here).collect();
+    let versions: Vec<_> = scope.images.iter().filter(is_here).collect();
     let latest = versions.last().and_then(|image| hash(image));
     let earlier: Vec<_> =
         versions.iter().filter(|i| hash(i) != latest).map(|i| i.label()).collect();
@@ -71,7 +71,7 @@ fn earlier_versions(path: &str, reach: &Reach) -> String {
 }
 
 /// The images that `task` names, in its order; and the names that lead to no file.
-fn named_images<'a>(task: &str, reach: &'a Reach) -> (Vec<Name<'a>>, Vec<String>) {
+fn named_images<'a>(task: &str, scope: &'a ReadScope) -> (Vec<Name<'a>>, Vec<String>) {
     let mut rest = fold_spaces(task);
     let mut names = BTreeMap::new();
     // A name that has been matched is blanked, so that no part of it is taken for another.
@@ -85,8 +85,8 @@ fn named_images<'a>(task: &str, reach: &'a Reach) -> (Vec<Name<'a>>, Vec<String>
     let by_path = |path: &Path| Name::Path(path.to_string_lossy().into());
 
     // The conversation's own come first, since their files may be gone.
-    let known: Vec<_> = reach.images.iter().rev().filter_map(told_path).collect();
-    for image in reach.images.iter().rev() {
+    let known: Vec<_> = scope.images.iter().rev().filter_map(told_path).collect();
+    for image in scope.images.iter().rev() {
         claim(&mut rest, &image.label(), Name::Label(image));
     }
     for path in &known {

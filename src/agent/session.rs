@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use crate::agents::VISION;
+use super::{Answer, Participant, Runtime};
 use crate::paste::mentioned_paths;
 use crate::records::{Event, Failure, Image, Message, Part, Role};
 use crate::request::RequestBudget;
 use crate::settings::Model;
 use crate::store::{Conversation, with_hash};
-use crate::tools::{Actor, Answer, Reach, Toolbox};
+use crate::subagents::VISION;
+use crate::tools::ReadScope;
 
 const CUT_OFF: &str = "\n[This answer was cut off here]";
 
@@ -31,7 +32,7 @@ pub enum Stop {
 }
 
 pub struct Session {
-    pub toolbox: Toolbox,
+    pub runtime: Runtime,
     pub model: Model,
     pub conversation: Conversation,
     pub auto_describe: bool,
@@ -41,62 +42,70 @@ pub struct Session {
 
 impl Session {
     /// Does what needs no question yet, so that it can overlap with fitting the images.
-    pub async fn prepare(&self) -> Result<Actor, Failure> {
-        let actor = self.toolbox.main_actor(&self.model).await;
-        self.toolbox.provider.stand_by(&self.model);
-        actor
+    pub async fn prepare(&self) -> Result<Participant, Failure> {
+        let participant = self.runtime.main_participant(&self.model).await;
+        self.runtime.provider.prespawn_convert(&self.model);
+        participant
     }
 
-    /// Takes one turn. `actor` is the main model, if the caller has looked it up already.
-    pub async fn ask(&mut self, question: Question, actor: Option<Actor>) -> Result<Answer, Stop> {
+    /// Takes one turn. `participant` is the main model, if the caller has looked it up already.
+    pub async fn ask(
+        &mut self,
+        question: Question,
+        participant: Option<Participant>,
+    ) -> Result<Answer, Stop> {
         let hang_up = Arc::clone(&self.hang_up);
         let mut shown = String::new();
         let outcome = tokio::select! {
-            outcome = self.take_turn(question, actor, &mut shown) => outcome.map_err(Stop::Failed),
+            outcome = self.take_turn(question, participant, &mut shown) => outcome.map_err(Stop::Failed),
             Ok(()) = tokio::signal::ctrl_c() => Err(Stop::Interrupted),
             () = hang_up.notified() => Err(Stop::Interrupted),
         };
         if outcome.is_err() {
             self.keep_partial(&shown);
         }
-        self.toolbox.save(&mut self.conversation);
+        self.runtime.save(&mut self.conversation);
         self.conversation.unlock();
         outcome
     }
 
     /// The first request that `ask` would send.
-    pub async fn dry_run(&mut self, question: Question, actor: Actor) -> Result<Vec<u8>, Failure> {
-        self.check(&question, &actor)?;
+    pub async fn dry_run(
+        &mut self,
+        question: Question,
+        participant: Participant,
+    ) -> Result<Vec<u8>, Failure> {
+        self.check(&question, &participant)?;
         self.conversation.push(question.message(), Vec::new());
-        self.toolbox.provider.request(&actor.question(&self.conversation)).await
+        self.runtime.provider.request(&participant.question(&self.conversation)).await
     }
 
     async fn take_turn(
         &mut self,
         mut question: Question,
-        actor: Option<Actor>,
+        participant: Option<Participant>,
         shown: &mut String,
     ) -> Result<Answer, Failure> {
-        self.toolbox.settings.endpoint(&self.model.id)?;
+        self.runtime.settings.endpoint(&self.model.id)?;
         self.wait_for_lock().await;
-        let actor = match actor {
-            Some(actor) => actor,
-            None => self.toolbox.main_actor(&self.model).await?,
+        let participant = match participant {
+            Some(participant) => participant,
+            None => self.runtime.main_participant(&self.model).await?,
         };
-        self.check(&question, &actor)?;
+        self.check(&question, &participant)?;
         question.images = question.images.into_iter().map(with_hash).collect();
         let (mut message, typed) = (question.message(), question.typed_paths());
-        if self.auto_describe && actor.has_vision_agent() && !question.images.is_empty() {
+        if self.auto_describe && participant.has_vision_agent() && !question.images.is_empty() {
             message.content.0.extend(self.describe(&question, &typed).await.map(Part::Text));
         }
         self.conversation.push(message, typed);
 
-        let events = self.toolbox.events.clone();
+        let events = self.runtime.events.clone();
         let mut on_text = |text: &str| {
             shown.push_str(text);
             events.emit(Event::Text { text: text.into() });
         };
-        self.toolbox.take_turn(&actor, &mut self.conversation, &mut on_text).await
+        self.runtime.take_turn(&participant, &mut self.conversation, &mut on_text).await
     }
 
     async fn wait_for_lock(&mut self) {
@@ -104,7 +113,7 @@ impl Session {
         // Storage that cannot be locked cannot be written either, and saving will say so.
         while !self.conversation.try_lock().unwrap_or(true) {
             if std::mem::take(&mut is_first) {
-                self.toolbox
+                self.runtime
                     .events
                     .warn("waiting for another wave to finish its turn in this conversation");
             }
@@ -113,19 +122,19 @@ impl Session {
     }
 
     async fn describe(&self, question: &Question, typed: &[PathBuf]) -> Option<String> {
-        let reach = Reach::new(&self.toolbox.roots, &self.conversation)
+        let scope = ReadScope::new(&self.runtime.roots, &self.conversation)
             .with_question(&question.images, typed);
         let task = match question.message().text().as_str() {
             "" => "Describe what you see.".into(),
             asked => format!("Describe what you see, with all that this question needs: {asked}"),
         };
         let images = Some(question.images.clone());
-        match self.toolbox.delegate(VISION, &self.model, task, images, &reach).await {
+        match self.runtime.delegate(VISION, &self.model, task, images, &scope).await {
             Ok(description) => {
                 Some(format!("[The vision subagent has looked, and reports: {description}]"))
             }
             Err(failure) => {
-                self.toolbox
+                self.runtime
                     .events
                     .warn(format!("--auto-describe failed: {}", failure.for_model()));
                 None
@@ -133,13 +142,13 @@ impl Session {
         }
     }
 
-    fn check(&self, question: &Question, actor: &Actor) -> Result<(), Failure> {
+    fn check(&self, question: &Question, participant: &Participant) -> Result<(), Failure> {
         RequestBudget::admit(&self.model, question.images.len())?;
-        let events = &self.toolbox.events;
-        let can_look = |agent| self.toolbox.model_of(agent, &self.model).sees();
+        let events = &self.runtime.events;
+        let can_look = |agent| self.runtime.model_of(agent, &self.model).sees();
         if !question.images.is_empty() && !self.model.sees() {
             let id = &self.model.id;
-            if !actor.agents.iter().any(can_look) {
+            if !participant.agents.iter().any(can_look) {
                 events.warn(format!("{id} cannot see, and no agent can look for it: set WAVE_VISION_MODEL to a model that sees"));
             } else if !self.model.takes_tools && !self.auto_describe {
                 events.warn(format!(

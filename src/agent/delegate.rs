@@ -5,14 +5,15 @@ use std::time::Instant;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::named::attach;
-use super::{Actor, Output, Reach, Toolbox, parse_arguments, read};
-use crate::agents::{Agent, VISION};
-use crate::pipeline::{Filter, Invocation, in_background};
+use super::{Participant, Runtime};
+use crate::filters::{Filter, Invocation, in_background};
 use crate::provider::ToolSpec;
 use crate::records::{Event, Failure, Image, Message, Role};
 use crate::settings::{Model, Var};
 use crate::store::Conversation;
+use crate::subagents::{Agent, VISION};
+use crate::tools::task_images::attach;
+use crate::tools::{Output, ReadScope, parse_arguments, read};
 
 pub const NAME: &str = "Agent";
 
@@ -44,7 +45,7 @@ pub fn spec(agents: &[Agent]) -> Option<ToolSpec> {
     })
 }
 
-impl Toolbox {
+impl Runtime {
     pub async fn agents(&self, main: &Model) -> Result<Vec<Agent>, Failure> {
         self.run_wave_agents(main, &["list"]).await
     }
@@ -62,12 +63,12 @@ impl Toolbox {
     pub(super) async fn call_agent(
         &self,
         arguments: &str,
-        main: &Actor,
-        reach: &Reach,
+        main: &Participant,
+        scope: &ReadScope,
     ) -> Result<Output, Failure> {
         let Arguments { description, prompt, subagent_type } = parse_arguments(arguments)?;
         let task = if prompt.trim().is_empty() { description } else { prompt };
-        self.delegate(&subagent_type, &main.model, task, None, reach).await.map(Output::from)
+        self.delegate(&subagent_type, &main.model, task, None, scope).await.map(Output::from)
     }
 
     /// Runs an agent on `task`, with the given images or else those that the task names.
@@ -77,7 +78,7 @@ impl Toolbox {
         main: &Model,
         task: String,
         images: Option<Vec<Image>>,
-        reach: &Reach,
+        scope: &ReadScope,
     ) -> Result<String, Failure> {
         let found = self.run_wave_agents(main, &["show", "--", name]).await?.pop();
         let agent = found.ok_or_else(|| Filter::Agents.unusable("it gave no result"))?;
@@ -86,9 +87,9 @@ impl Toolbox {
             Some(images) => Output { images, ..Output::default() },
             None if !model.sees() => Output::default(),
             None => {
-                let (task, reach, way_in) = (task.clone(), reach.clone(), self.way_in.clone());
+                let (task, scope, ingest) = (task.clone(), scope.clone(), self.ingest.clone());
                 let is_vision = agent.is_named(VISION);
-                in_background(move || attach(&task, &reach, &way_in, is_vision)).await?
+                in_background(move || attach(&task, &scope, &ingest, is_vision)).await?
             }
         };
         let (name, id, images) = (agent.name.clone(), model.id.clone(), attached.images.len());
@@ -98,9 +99,9 @@ impl Toolbox {
         let text = format!("{task}\n{}", attached.text);
         conversation
             .push(Message::new(Role::User, text.trim()).with_images(attached.images), Vec::new());
-        let actor = self.subagent(agent, model, reach);
+        let participant = self.subagent(agent, model, scope);
         let started = Instant::now();
-        let answer = self.take_turn(&actor, &mut conversation, &mut |_| {}).await;
+        let answer = self.take_turn(&participant, &mut conversation, &mut |_| {}).await;
         let (seconds, usage) =
             (started.elapsed().as_secs_f64(), answer.as_ref().map(|a| a.usage).unwrap_or_default());
         self.events.emit(Event::AgentEnd {
@@ -113,18 +114,18 @@ impl Toolbox {
         Ok(format!("{}\n{}", attached.text, answer?.text.trim()).trim().into())
     }
 
-    fn subagent(&self, agent: Agent, model: Model, reach: &Reach) -> Actor {
+    fn subagent(&self, agent: Agent, model: Model, scope: &ReadScope) -> Participant {
         let offered = std::iter::once(read::spec(&model)).chain(self.servers.specs().cloned());
         let is_listed = |tool: &ToolSpec| {
-            agent.tools.iter().any(|listed| super::mcp::matches(listed, &tool.name))
+            agent.tools.iter().any(|listed| crate::mcp::client::matches(listed, &tool.name))
         };
-        Actor {
+        Participant {
             model,
             tools: offered.filter(is_listed).collect(),
             system: agent.prompt.unwrap_or_default(),
             agents: Vec::new(),
             name: Some(agent.name),
-            inherited: Some(reach.clone()),
+            inherited: Some(scope.clone()),
         }
     }
 

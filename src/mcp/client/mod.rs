@@ -12,16 +12,16 @@ use rmcp::model::{CallToolRequestParams, Tool};
 pub use self::permission::{Approver, Consent, matches};
 use self::permission::{Permissions, safe_name};
 use self::process::Server;
-use super::{Output, parse_arguments};
-use crate::pipeline::{WayIn, in_background};
+use crate::filters::{Ingest, in_background};
 use crate::provider::ToolSpec;
 use crate::records::{Code, Events, Failure};
 use crate::settings::{Settings, Var};
+use crate::tools::{Output, parse_arguments};
 
 const CALL_SECONDS: u64 = 120;
 const START_LIMIT: Duration = Duration::from_secs(30);
 /// Providers refuse a longer tool name.
-const MOST_NAME_BYTES: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 
 #[derive(Default)]
 pub struct Servers {
@@ -81,7 +81,7 @@ impl Servers {
         &self,
         name: &str,
         arguments: &str,
-        way_in: &WayIn,
+        ingest: &Ingest,
     ) -> Result<Output, Failure> {
         let failed =
             |why: String| Failure::new(Code::RequestFailed, format!("{name} failed: {why}"), "");
@@ -92,8 +92,8 @@ impl Servers {
         self.permissions.check(name, &tool.full_name, arguments).await?;
         let result =
             self.servers[tool.server].call(request, self.call_limit).await.map_err(failed)?;
-        let way_in = way_in.clone();
-        in_background(move || content::to_output(result, &way_in)).await.map_err(failed)
+        let ingest = ingest.clone();
+        in_background(move || content::to_output(result, &ingest)).await.map_err(failed)
     }
 
     pub async fn stop(&mut self) {
@@ -103,8 +103,8 @@ impl Servers {
     fn offer(&mut self, server: &str, tool: Tool) {
         let full = format!("mcp__{server}__{}", tool.name);
         let mut name = safe_name(&full);
-        if name.len() > MOST_NAME_BYTES || self.specs().any(|spec| spec.name == name) {
-            name.truncate(MOST_NAME_BYTES - 9);
+        if name.len() > MAX_NAME_BYTES || self.specs().any(|spec| spec.name == name) {
+            name.truncate(MAX_NAME_BYTES - 9);
             name = format!("{name}_{}", &blake3::hash(full.as_bytes()).to_hex()[..8]);
         }
         let description = tool.description.as_deref().unwrap_or_default().into();

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::pipeline::in_background;
+use crate::filters::in_background;
 use crate::records::{Code, Events, Failure};
 use crate::settings::Settings;
 

@@ -1,12 +1,12 @@
 //! Running the filters as processes, so that a decoder's crash or memory stays with them.
 
+mod ingest;
 mod invocation;
 mod stage;
-mod way_in;
 
+pub use self::ingest::{Fit, Ingest, Pasted};
 pub use self::invocation::{Filter, Invocation, Started};
 pub use self::stage::{Passed, Stage};
-pub use self::way_in::{Fit, Pasted, WayIn};
 
 /// Runs filters, or anything else that blocks, away from the thread that streams answers.
 pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

@@ -31,13 +31,13 @@ pub fn share<S: Default, J: Send, R: Send, T>(
         done
     };
     thread::scope(|scope| {
-        let (mut scratch, mut done, mut crew) = (S::default(), Vec::new(), Vec::new());
+        let (mut scratch, mut done, mut pool) = (S::default(), Vec::new(), Vec::new());
         let mut places = 0..;
         let fed = feed(&mut |job| {
             let place = places.next().unwrap_or_default();
             // The first job is often the only one, and not worth a thread.
-            if place > 0 && crew.len() < helpers {
-                crew.extend(thread::Builder::new().spawn_scoped(scope, help));
+            if place > 0 && pool.len() < helpers {
+                pool.extend(thread::Builder::new().spawn_scoped(scope, help));
             }
             if let Err(TrySendError::Full((_, job))) = sender.try_send((place, job)) {
                 done.push((place, work(&mut scratch, job)));
@@ -45,7 +45,7 @@ pub fn share<S: Default, J: Send, R: Send, T>(
         });
         drop(sender);
         drain(&mut scratch, &mut done);
-        for helper in crew {
+        for helper in pool {
             done.extend(helper.join().unwrap_or_else(|panic| resume_unwind(panic)));
         }
         done.sort_unstable_by_key(|&(place, _)| place);

@@ -8,7 +8,7 @@ use crate::records::{Code, Failure, Image, Message};
 use crate::store::{Conversation, file_hash, temp};
 
 #[derive(Clone, Default)]
-pub struct Reach {
+pub struct ReadScope {
     roots: Vec<PathBuf>,
     pub(super) typed: Vec<PathBuf>,
     /// The conversation's images, oldest first.
@@ -25,7 +25,7 @@ pub(super) enum Target {
     Stored(Image),
 }
 
-impl Reach {
+impl ReadScope {
     pub fn new(roots: &[PathBuf], conversation: &Conversation) -> Self {
         let messages = conversation.messages_for(None);
         let latest = messages.iter().rfind(|message| message.images().next().is_some());
@@ -56,7 +56,7 @@ impl Reach {
     }
 
     /// A subagent may read what its caller may.
-    pub(super) fn inherit(mut self, outer: Option<&Self>) -> Self {
+    pub fn inherit(mut self, outer: Option<&Self>) -> Self {
         if let Some(outer) = outer {
             self.images.splice(..0, outer.images.iter().cloned());
             self.typed.extend_from_slice(&outer.typed);

@@ -43,14 +43,14 @@ pub enum Pasted {
 }
 
 #[derive(Clone)]
-pub struct WayIn {
+pub struct Ingest {
     pub fit: Fit,
     /// Errors will be read by a model rather than by the user.
     pub english: bool,
     pub events: Events,
 }
 
-impl WayIn {
+impl Ingest {
     /// Files, folders and URLs; with none, the clipboard.
     pub fn sources(&self, sources: &[OsString]) -> Vec<Result<Image, Failure>> {
         let paste = Invocation::new(Filter::Paste).flag("--", !sources.is_empty()).args(sources);
@@ -111,7 +111,8 @@ impl WayIn {
     ) -> impl Iterator<Item = (T, Result<Image, Failure>)> + use<T, I> {
         self.trace(&[&self.shrink()]);
         let this = self.clone();
-        Stage::start(self.shrink(), inputs).map(move |(tag, passed)| (tag, this.settle(passed)))
+        Stage::start(self.shrink(), inputs)
+            .map(move |(tag, passed)| (tag, this.keep_unfitted(passed)))
     }
 
     fn check_and_fit(
@@ -123,11 +124,13 @@ impl WayIn {
             Passed::Done(image) | Passed::Untouched(image) => ((), Ok(image)),
             Passed::Failed(failure) => ((), Err(failure)),
         });
-        Stage::start(self.shrink(), checked).map(|((), passed)| self.settle(passed)).collect()
+        Stage::start(self.shrink(), checked)
+            .map(|((), passed)| self.keep_unfitted(passed))
+            .collect()
     }
 
     /// An image that could not be fitted is kept whole, and left to wave-convert's gate.
-    fn settle(&self, passed: Passed) -> Result<Image, Failure> {
+    fn keep_unfitted(&self, passed: Passed) -> Result<Image, Failure> {
         let mut image = match passed {
             Passed::Done(image) => return Ok(image),
             Passed::Failed(failure) => return Err(failure),

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Server;
-use crate::describe::USUAL_PROMPT;
-use crate::pipeline::in_background;
+use crate::describe::DEFAULT_PROMPT;
+use crate::filters::in_background;
 use crate::records::{Code, Failure, Image, Message, Part, Role};
 use crate::request::Converter;
 use crate::tools::{Zoom, parse_arguments};
@@ -14,7 +14,7 @@ use crate::tools::{Zoom, parse_arguments};
 pub const DESCRIBE: &str = "describe_image";
 pub const READ: &str = "read_image";
 const CLIPBOARD: &str = "clipboard";
-const MOST_PATHS: usize = 20;
+const MAX_PATHS: usize = 20;
 
 #[derive(Deserialize)]
 struct Arguments {
@@ -70,7 +70,7 @@ impl Server {
         let images = self.images(paths, region).await?;
         let describer = self.describer.as_ref().map_err(Failure::clone)?;
         let question =
-            question.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or(USUAL_PROMPT);
+            question.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or(DEFAULT_PROMPT);
         let description = describer.describe(question, images).await?;
         Ok(vec![ContentBlock::text(description.text.unwrap_or_default())])
     }
@@ -80,8 +80,8 @@ impl Server {
         let message = Message::new(Role::User, "").with_images(self.images(paths, region).await?);
         // The same captions, gate and budget as in a request of wave's own.
         let converter = Converter {
-            exact: self.way_in.fit.exact,
-            ..Converter::new(Default::default(), self.way_in.events.clone())
+            exact: self.ingest.fit.exact,
+            ..Converter::new(Default::default(), self.ingest.events.clone())
         };
         let parts = in_background(move || converter.parts(message)).await;
         Ok(parts.into_iter().filter_map(to_block).collect())
@@ -97,20 +97,20 @@ impl Server {
             Some(Paths::One(path)) => vec![path],
             _ => vec![CLIPBOARD.into()],
         };
-        if paths.len() > MOST_PATHS {
-            let hint = format!("Name at most {MOST_PATHS} in one call.");
+        if paths.len() > MAX_PATHS {
+            let hint = format!("Name at most {MAX_PATHS} in one call.");
             return Err(Failure::new(Code::TooLarge, "there are too many images", hint));
         }
-        let (reach, mut way_in, clipboard) =
-            (self.reach.clone(), self.way_in.clone(), self.clipboard);
-        way_in.fit.crop = Zoom::region(region)?;
+        let (scope, mut ingest, clipboard) =
+            (self.scope.clone(), self.ingest.clone(), self.clipboard);
+        ingest.fit.crop = Zoom::region(region)?;
         in_background(move || {
             let mut images = Vec::new();
             for path in paths {
                 if !path.eq_ignore_ascii_case(CLIPBOARD) {
-                    images.extend(reach.image(&path, way_in.fit.crop, &way_in)?.images);
+                    images.extend(scope.image(&path, ingest.fit.crop, &ingest)?.images);
                 } else if clipboard {
-                    images.extend(way_in.sources(&[]).into_iter().collect::<Result<Vec<_>, _>>()?);
+                    images.extend(ingest.sources(&[]).into_iter().collect::<Result<Vec<_>, _>>()?);
                 } else {
                     let hint = "Give `paths`. For the clipboard, the user must start `wave mcp` with --clipboard.";
                     return Err(Failure::new(Code::NoImage, "no image file is named", hint));

@@ -2,16 +2,16 @@
 
 use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 
-use crate::pipeline::WayIn;
+use crate::filters::Ingest;
 use crate::records::{Code, Data, Failure, Image};
 use crate::store::with_hash;
 use crate::tools::Output;
 
 /// One runaway result must not fill the context of every later request.
-const MOST_TEXT_BYTES: usize = 200_000;
+const MAX_TEXT_BYTES: usize = 200_000;
 
 /// The output, or the text of a result that the server marked as an error.
-pub fn to_output(result: CallToolResult, way_in: &WayIn) -> Result<Output, String> {
+pub fn to_output(result: CallToolResult, ingest: &Ingest) -> Result<Output, String> {
     let (mut lines, mut images) = (Vec::new(), Vec::new());
     for block in result.content {
         match block {
@@ -34,8 +34,8 @@ pub fn to_output(result: CallToolResult, way_in: &WayIn) -> Result<Output, Strin
         lines.extend(result.structured_content.map(|json| json.to_string()));
     }
     let mut text = lines.join("\n");
-    if text.len() > MOST_TEXT_BYTES {
-        text.truncate(text.floor_char_boundary(MOST_TEXT_BYTES));
+    if text.len() > MAX_TEXT_BYTES {
+        text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         text += "\n[The rest of this result was cut]";
     }
     if result.is_error == Some(true) {
@@ -47,7 +47,7 @@ pub fn to_output(result: CallToolResult, way_in: &WayIn) -> Result<Output, Strin
     }
 
     let mut output = Output::from(text);
-    for (given, fitted) in images.clone().into_iter().zip(way_in.records(images)) {
+    for (given, fitted) in images.clone().into_iter().zip(ingest.records(images)) {
         // What cannot be fitted is kept as it came; wave-convert sends a note for it.
         match fitted.or(given) {
             Ok(image) => output.images.push(with_hash(image)),

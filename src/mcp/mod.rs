@@ -1,0 +1,4 @@
+//! The Model Context Protocol over stdio, in both directions.
+
+pub mod client;
+pub mod server;
