@@ -1,15 +1,15 @@
 //! Where a model lives, and which key and headers were set for that place.
 
-use std::env;
+use std::{env, fmt};
 
 use url::Url;
 
 use super::file::ModelEntry;
 use super::listing::shown_variable;
-use super::{Layer, MIN_SECRET, Settings, Source, Var, trust};
-use crate::records::Failure;
+use super::providers::KnownProvider;
+use super::{Layer, Secrets, Settings, Source, Var, trust};
+use crate::records::{Dialect, Failure};
 
-/// Has no `Debug`, so that a key cannot slip into a message.
 #[derive(Clone)]
 pub struct Endpoint {
     base: Url,
@@ -39,10 +39,47 @@ impl Endpoint {
         let query = self.base.query().into_iter().flat_map(|query| query.split(['&', '=']));
         let secrets = self.key.as_deref().into_iter().chain(self.base.password());
         let words = secrets.chain(headers).chain(query).flat_map(str::split_whitespace);
-        words
-            .filter(|word| word.len() >= MIN_SECRET)
-            .fold(text.into(), |text, secret| text.replace(secret, "(hidden)"))
+        Secrets::new(words.map(String::from)).hide(text)
     }
+
+    /// The endpoint at another base. The key and headers go along only within the same server.
+    pub fn moved_to(&self, base: &str) -> Option<Self> {
+        let base = normalize(base)?;
+        let mut moved = self.clone();
+        if base.origin() != self.base.origin() {
+            (moved.key, moved.headers) = (None, Vec::new());
+        }
+        Some(Self { base, ..moved })
+    }
+
+    /// Changes the path alone, so the key stays on its server.
+    pub(super) fn for_dialect(&self, own: Dialect, wanted: Dialect) -> Self {
+        let mut endpoint = self.clone();
+        if own == wanted {
+            return endpoint;
+        }
+        if let Some(provider) = KnownProvider::serving(&self.base) {
+            endpoint.base.set_path(provider.path(wanted));
+        } else if own == Dialect::Messages && !self.base.path().ends_with("/v1") {
+            // Only a Messages base may leave out the version.
+            endpoint.base = self.url("v1");
+        }
+        endpoint
+    }
+}
+
+/// Shows no secret.
+impl fmt::Debug for Endpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.shown())
+    }
+}
+
+pub(super) fn no_server(model: &str) -> Failure {
+    Failure::fatal(
+        format!("no server is set for {model}"),
+        "Set WAVE_BASE_URL, for example to https://api.deepseek.com or http://localhost:11434/v1.",
+    )
 }
 
 /// A URL without the password or query, either of which may be a key.
@@ -72,13 +109,7 @@ struct Key {
 impl Settings {
     pub fn endpoint(&self, model: &str) -> Result<Endpoint, Failure> {
         let is_vision = self.get(Var::VisionModel) == Some(model);
-        let url = self.url_of(model, is_vision).ok_or_else(|| {
-            Failure::fatal(
-                format!("no server is set for {model}"),
-                "Set WAVE_BASE_URL, for example to https://api.deepseek.com or \
-                 http://localhost:11434/v1.",
-            )
-        })?;
+        let url = self.url_of(model, is_vision).ok_or_else(|| no_server(model))?;
         self.trusted(&url, "an endpoint")?;
         for layer in &self.layers {
             let mut options =
@@ -104,6 +135,24 @@ impl Settings {
             url_setting: url.name,
             model_setting: if is_vision { "WAVE_VISION_MODEL" } else { "WAVE_MODEL (or -m)" },
         })
+    }
+
+    /// The entry's own dialect, else the one that was set for the model's URL.
+    pub(super) fn dialect(&self, model: &str) -> Dialect {
+        let is_vision = self.get(Var::VisionModel) == Some(model);
+        let base = self.url_of(model, is_vision).and_then(|url| normalize(url.value));
+        let set_for_base = |var, like| {
+            let meant = |rank| self.meant_for(like, rank).and_then(|url| normalize(url.value));
+            let setting = self.settings(var).find(|setting| meant(setting.rank) == base)?;
+            Some((setting.rank, setting.value.parse().ok()?))
+        };
+        let mut layers = self.layers.iter().enumerate();
+        let own =
+            layers.find_map(|(rank, layer)| Some((rank, layer.file.model_entry(model)?.dialect?)));
+        let vision = set_for_base(Var::VisionDialect, Var::VisionApiKey).filter(|_| is_vision);
+        let specific = own.into_iter().chain(vision).min_by_key(|(rank, _)| *rank);
+        let found = specific.or_else(|| set_for_base(Var::Dialect, Var::ApiKey));
+        found.map(|(_, dialect)| dialect).unwrap_or_default()
     }
 
     fn url_of(&self, model: &str, is_vision: bool) -> Option<Setting<'_>> {
@@ -207,7 +256,9 @@ fn parse_url(setting: &Setting<'_>) -> Result<Url, Failure> {
 /// People also paste the full URL from a provider's example.
 fn normalize(text: &str) -> Option<Url> {
     let mut url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-    let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+    let path = url.path().trim_end_matches('/');
+    let ends = ["/chat/completions", "/messages", "/responses"];
+    let path = ends.iter().find_map(|end| path.strip_suffix(end)).unwrap_or(path).to_owned();
     url.set_path(&path);
     Some(url)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::num::NonZeroU64;
 use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize};
@@ -9,7 +10,7 @@ use serde_json::Value;
 
 use super::{ImageLimits, Var};
 use crate::records::message::{json_text, or_default};
-use crate::records::{Extra, Failure, text};
+use crate::records::{Dialect, Extra, Failure, text};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object of settings")]
@@ -35,6 +36,9 @@ pub struct ModelEntry {
     pub api_key: Option<String>,
     #[serde(deserialize_with = "filled")]
     pub api_key_env: Option<String>,
+    pub dialect: Option<Dialect>,
+    pub max_input_tokens: Option<NonZeroU64>,
+    pub max_output_tokens: Option<NonZeroU64>,
     #[serde(deserialize_with = "or_default")]
     pub capabilities: Capabilities,
     #[serde(deserialize_with = "or_default")]
@@ -147,7 +151,7 @@ fn filled<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, 
 fn respell(value: &mut Value, parent: &str) {
     const KEYS: &str = "model env models permissions allow deny mcpServers command args disabled \
         baseURL apiKey apiKeyEnv capabilities vision tools options image maxSide minSide \
-        maxBytes formats maxRequestBytes maxImages";
+        maxBytes formats maxRequestBytes maxImages dialect maxInputTokens maxOutputTokens";
     let Value::Object(object) = value else { return };
     match parent {
         "env" | "options" => {}

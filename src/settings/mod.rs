@@ -5,6 +5,8 @@ mod file;
 pub mod folders;
 mod listing;
 mod model;
+pub mod providers;
+mod secrets;
 pub mod trust;
 
 use std::collections::BTreeMap;
@@ -16,38 +18,43 @@ pub use self::endpoint::{Endpoint, shown_url};
 pub use self::file::McpServer;
 use self::file::SettingsFile;
 pub use self::model::{ImageLimits, Model};
-use crate::records::Failure;
+pub use self::secrets::Secrets;
+use crate::records::{Dialect, Failure};
 
 const MCP_FILE: &str = ".mcp.json";
-/// Anything shorter is a placeholder key such as "x", and matches too much to be hidden.
-const MIN_SECRET: usize = 6;
 
 /// The variables that wave reads, from the environment or a file's `env`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Var {
     BaseUrl,
     ApiKey,
+    Dialect,
     CustomHeaders,
     Model,
     FastModel,
     VisionModel,
     VisionBaseUrl,
     VisionApiKey,
+    VisionDialect,
+    MaxInputTokens,
     MaxOutputTokens,
     IdleTimeout,
     ToolTimeout,
 }
 
 impl Var {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 14] = [
         Self::BaseUrl,
         Self::ApiKey,
+        Self::Dialect,
         Self::CustomHeaders,
         Self::Model,
         Self::FastModel,
         Self::VisionModel,
         Self::VisionBaseUrl,
         Self::VisionApiKey,
+        Self::VisionDialect,
+        Self::MaxInputTokens,
         Self::MaxOutputTokens,
         Self::IdleTimeout,
         Self::ToolTimeout,
@@ -63,6 +70,9 @@ impl Var {
             Self::VisionModel => "WAVE_VISION_MODEL",
             Self::VisionBaseUrl => "WAVE_VISION_BASE_URL",
             Self::VisionApiKey => "WAVE_VISION_API_KEY",
+            Self::Dialect => "WAVE_DIALECT",
+            Self::VisionDialect => "WAVE_VISION_DIALECT",
+            Self::MaxInputTokens => "WAVE_MAX_INPUT_TOKENS",
             Self::MaxOutputTokens => "WAVE_MAX_OUTPUT_TOKENS",
             Self::IdleTimeout => "WAVE_IDLE_TIMEOUT",
             Self::ToolTimeout => "WAVE_TOOL_TIMEOUT",
@@ -119,6 +129,8 @@ pub struct Settings {
     /// Highest first.
     layers: Vec<Layer>,
     directory: PathBuf,
+    /// What the user had trusted here when the files were read.
+    grant: Option<trust::Grant>,
 }
 
 impl Settings {
@@ -134,7 +146,24 @@ impl Settings {
         if let Some(home) = folders::home().filter(|_| !at_home) {
             layers.extend(Layer::read(&home.join(".wave/settings.json"), Source::User)?);
         }
-        Ok(Self { layers, directory })
+        let settings = Self { layers, grant: trust::Grant::read(&directory), directory };
+        settings.check_values()?;
+        Ok(settings)
+    }
+
+    /// Refuses a bad value here, so that making a model cannot fail.
+    fn check_values(&self) -> Result<(), Failure> {
+        self.number::<u64>(Var::MaxInputTokens)?;
+        self.number::<u64>(Var::MaxOutputTokens)?;
+        for var in [Var::Dialect, Var::VisionDialect] {
+            if let Some((text, source)) = self.find(var)
+                && text.parse::<Dialect>().is_err()
+            {
+                let message = format!("{} is `{text}` in {source}", var.name());
+                return Err(Failure::fatal(message, "Set it to chat, messages or responses."));
+            }
+        }
+        Ok(())
     }
 
     /// Also reads the project's `.mcp.json`, which only commands that start servers need.
@@ -220,6 +249,11 @@ impl Settings {
         models.filter_map(|model| model.api_key_env.as_deref()).chain(fixed).collect()
     }
 
+    /// Hides every known key in a text.
+    pub fn known_secrets(&self) -> Secrets {
+        Secrets::new(self.secrets())
+    }
+
     /// The keys themselves, wherever they are set.
     pub fn secrets(&self) -> Vec<String> {
         let files = self.layers.iter().map(|layer| &layer.file);
@@ -235,7 +269,7 @@ impl Settings {
             .chain(exported)
             .chain(with_credentials)
             .flatten()
-            .filter(|key| key.len() >= MIN_SECRET)
+            .filter(|key| key.len() >= secrets::MIN_LENGTH)
             .collect()
     }
 }

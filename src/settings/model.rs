@@ -1,26 +1,53 @@
 //! What the settings declare about a model. Nothing is guessed from its name.
 
 use std::num::{NonZeroU32, NonZeroU64};
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::{Settings, Var};
-use crate::records::{Extra, Failure, MediaType};
+use super::endpoint::no_server;
+use super::{Endpoint, Settings, Var};
+use crate::records::{Dialect, Extra, Failure, MediaType};
 
-#[derive(Debug, Clone, Default)]
+/// A model with all that a request needs. As JSON it holds no address and no key, so it can be
+/// handed to a child process.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Model {
     pub id: String,
+    pub dialect: Dialect,
+    /// The size of its context, if declared.
+    pub max_input_tokens: Option<u64>,
+    pub max_output_tokens: Option<u64>,
     /// `capabilities.vision`, if declared.
     pub vision: Option<bool>,
     pub takes_tools: bool,
     /// Fields for the request body, where `null` removes one.
     pub options: Extra,
     pub image: ImageLimits,
+    #[serde(skip)]
+    pub resolved: ResolvedEndpoint,
 }
+
+/// A model's endpoint, or why it has none. Only a command that sends a request minds the reason.
+#[derive(Debug, Clone, Default)]
+pub struct ResolvedEndpoint(Option<Arc<Result<Endpoint, Failure>>>);
 
 impl Model {
     pub fn sees(&self) -> bool {
         self.vision != Some(false)
+    }
+
+    /// Where its requests go, as found and trusted when the model was made.
+    pub fn endpoint(&self) -> Result<&Endpoint, Failure> {
+        match self.resolved.0.as_deref() {
+            Some(resolved) => resolved.as_ref().map_err(Clone::clone),
+            None => Err(no_server(&self.id)),
+        }
+    }
+
+    /// The same server's endpoint for `dialect`, with the same key and headers.
+    pub fn endpoint_for(&self, dialect: Dialect) -> Result<Endpoint, Failure> {
+        Ok(self.endpoint()?.for_dialect(self.dialect, dialect))
     }
 }
 
@@ -63,10 +90,23 @@ fn formats<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Medi
 impl Settings {
     /// The entries for `id` in every file, merged key by key.
     pub fn model(&self, id: &str) -> Model {
-        let mut model = Model { id: id.into(), takes_tools: true, ..Model::default() };
+        let tokens = |var| self.number(var).ok().flatten();
+        let mut model = Model {
+            id: id.into(),
+            dialect: self.dialect(id),
+            max_input_tokens: tokens(Var::MaxInputTokens),
+            max_output_tokens: tokens(Var::MaxOutputTokens),
+            takes_tools: true,
+            resolved: ResolvedEndpoint(Some(Arc::new(self.endpoint(id)))),
+            ..Model::default()
+        };
         for entry in self.layers.iter().rev().filter_map(|layer| layer.file.model_entry(id)) {
             model.vision = entry.capabilities.vision.or(model.vision);
             model.takes_tools = entry.capabilities.tools.unwrap_or(model.takes_tools);
+            model.max_input_tokens =
+                entry.max_input_tokens.map(u64::from).or(model.max_input_tokens);
+            model.max_output_tokens =
+                entry.max_output_tokens.map(u64::from).or(model.max_output_tokens);
             model.options.extend(entry.options.clone());
             model.image = entry.image.clone().or(model.image);
         }

@@ -22,8 +22,8 @@ pub struct Claim {
 }
 
 /// Only digests are kept, so that no key is ever stored.
-#[derive(Serialize, Deserialize)]
-struct Grant {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Grant {
     version: u32,
     directory: String,
     settings: String,
@@ -32,6 +32,10 @@ struct Grant {
 }
 
 impl Grant {
+    pub(super) fn read(directory: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(grant_path(directory).ok()?).ok()?).ok()
+    }
+
     fn of(settings: &Settings) -> Self {
         let claims = claims(settings);
         let digest = |mcp: bool| {
@@ -107,9 +111,7 @@ pub(super) fn is_routing_option(name: &str) -> bool {
 /// Stops unless `source` is the user's own, or the project's values are the trusted ones.
 pub(super) fn require(settings: &Settings, source: &Source, what: &str) -> Result<(), Failure> {
     let Source::Project(path) = source else { return Ok(()) };
-    let granted = fs::read(grant_path(settings)?).ok();
-    let grant = granted.and_then(|json| serde_json::from_slice::<Grant>(&json).ok());
-    let state = match grant {
+    let state = match &settings.grant {
         Some(grant) if grant.digest_for(path) == Grant::of(settings).digest_for(path) => {
             return Ok(());
         }
@@ -124,18 +126,21 @@ pub(super) fn require(settings: &Settings, source: &Source, what: &str) -> Resul
 }
 
 pub fn grant(settings: &Settings) -> anyhow::Result<()> {
-    Ok(private::write(&grant_path(settings)?, &serde_json::to_vec(&Grant::of(settings))?)?)
+    Ok(private::write(
+        &grant_path(&settings.directory)?,
+        &serde_json::to_vec(&Grant::of(settings))?,
+    )?)
 }
 
 /// Whether there was anything to revoke.
 pub fn revoke(settings: &Settings) -> anyhow::Result<bool> {
-    match fs::remove_file(grant_path(settings)?) {
+    match fs::remove_file(grant_path(&settings.directory)?) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         removed => Ok(removed.map(|()| true)?),
     }
 }
 
-fn grant_path(settings: &Settings) -> Result<PathBuf, Failure> {
-    let name = blake3::hash(settings.directory.as_os_str().as_encoded_bytes()).to_hex();
+fn grant_path(directory: &Path) -> Result<PathBuf, Failure> {
+    let name = blake3::hash(directory.as_os_str().as_encoded_bytes()).to_hex();
     Ok(folders::data_dir()?.join("trust").join(format!("{}.json", &name[..32])))
 }
