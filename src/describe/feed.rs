@@ -139,7 +139,7 @@ fn inputs(arguments: Vec<PathBuf>) -> impl Iterator<Item = Option<Input>> {
             Box::new(walk(&path).map(|found| match found {
                 Found::Image(file) => Some(Input::from_path(&file, Origin::Named)),
                 Found::Unreadable(failure) => Some(Input::Bad(failure)),
-                Found::Skipped => None,
+                Found::Skipped(_) | Found::Excluded(_) => None,
             }))
         } else {
             Box::new(iter::once(Some(Input::from_path(&path, Origin::Named))))

@@ -62,7 +62,7 @@ impl Source {
 fn from_folder(folder: &Path, delivery: Delivery) -> Images {
     let images = walk(folder).filter_map(move |found| match found {
         Found::Image(file) => Some(from_file(&file, delivery)),
-        Found::Skipped => None,
+        Found::Skipped(_) | Found::Excluded(_) => None,
         Found::Unreadable(failure) => Some(Err(failure)),
     });
     let mut images = images.peekable();
