@@ -6,17 +6,8 @@ use std::iter;
 use serde::Deserialize;
 
 use super::{Filter, Invocation, Passed, Stage};
-use crate::images::{self, Budget};
-use crate::records::{Code, Event, Events, Failure, Image, Input, MediaType, Region};
-
-/// What to ask of wave-shrink.
-#[derive(Debug, Clone, Default)]
-pub struct Fit {
-    pub budget: Budget,
-    pub tile: bool,
-    pub exact: bool,
-    pub crop: Option<Region>,
-}
+use crate::images::{self, Budget, Fit, MAX_SLICES};
+use crate::records::{Code, Event, Events, Failure, Image, Input, MediaType};
 
 impl Fit {
     pub fn invocation(&self) -> Invocation {
@@ -27,6 +18,8 @@ impl Fit {
         let formats = unusual(&budget.formats, &usual.formats);
         Invocation::new(Filter::Shrink)
             .flag("--tile", self.tile)
+            .option("--max-slices", self.max_slices.filter(|&most| self.tile && most < MAX_SLICES))
+            .flag("--ground", !self.keep_transparency)
             .flag("--exact", self.exact)
             .option("--crop", self.crop)
             .option("--max-side", unusual(budget.max_side, usual.max_side))

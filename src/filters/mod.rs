@@ -4,9 +4,10 @@ mod ingest;
 mod invocation;
 mod stage;
 
-pub use self::ingest::{Fit, Ingest, Pasted};
+pub use self::ingest::{Ingest, Pasted};
 pub use self::invocation::{Filter, Invocation, Started};
 pub use self::stage::{Passed, Stage};
+pub use crate::images::Fit;
 
 /// Runs filters, or anything else that blocks, away from the thread that streams answers.
 pub async fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

@@ -23,7 +23,7 @@ pub use self::budget::{Budget, HARD_SIDE_LIMIT, MAX_FILE_BYTES, MAX_PIXELS};
 pub use self::container::{header_size, media_type};
 pub use self::decode::verify;
 pub use self::draw::{Canvas, Graphics};
-pub use self::fit::{Fitted, Fitter};
+pub use self::fit::{Fit, Fitted, MAX_SLICES};
 pub use self::load::{load, read};
 pub use self::location::strip;
 pub use self::structure::{Structure, inspect};

@@ -49,6 +49,11 @@ impl Structure {
             || self.rare_coding
     }
 
+    /// Whether `image`, whose bytes these are, may go to a model without passing wave-shrink.
+    pub fn is_ready(&self, _image: &Image, budget: &Budget, exact: bool) -> bool {
+        !self.needs_fitting(budget, exact)
+    }
+
     /// Writes these facts into the image's record.
     pub fn describe(&self, image: &mut Image) {
         image.media_type = Some(self.media_type);

@@ -42,6 +42,15 @@ pub struct Image {
     /// The end of a long page, which the slices do not reach.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub omitted: Option<Region>,
+    /// How many frames the original has, if it is an animation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frames: Option<u32>,
+    /// The frame of the original that a slice shows, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frame: Option<u32>,
+    /// Set once the transparency of these bytes has been examined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ground: Option<Ground>,
     /// Its place in a conversation.
     #[serde(rename = "wave_attachment", skip_serializing_if = "Option::is_none")]
     pub attachment: Option<Attachment>,
@@ -103,7 +112,8 @@ impl Image {
             caption += &format!(" (from {}x{})", was.width, was.height);
         }
         if !self.slices.is_empty() {
-            caption += &format!(" + {} slices", self.slices.len());
+            let kind = if self.frames.is_some() { "frames" } else { "slices" };
+            caption += &format!(" + {} {kind}", self.slices.len());
         }
         if let Some(path) = &self.path {
             caption += &format!(" {}", path.display());
@@ -178,6 +188,11 @@ impl MediaType {
     /// The formats that wave writes and that every server reads.
     pub const PORTABLE: [Self; 2] = [Self::Png, Self::Jpeg];
 
+    /// Whether `formats` leave wave one to write.
+    pub fn any_portable(formats: &[Self]) -> bool {
+        Self::PORTABLE.iter().any(|format| formats.contains(format))
+    }
+
     /// The subtype: `png` of `image/png`.
     pub fn name(self) -> &'static str {
         match self {
@@ -246,9 +261,23 @@ pub enum Change {
     Converted,
     Compressed,
     Stripped,
+    Cleared,
+    Flattened,
+    Recoloured,
     /// Written by another program, and kept.
     #[serde(untagged)]
     Other(String),
+}
+
+/// What lies behind an image that has, or had, transparency.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ground {
+    /// It hides nothing, and reads the same whatever a server does with its alpha channel.
+    Any,
+    White,
+    Black,
+    Grey,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

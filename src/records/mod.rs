@@ -18,7 +18,7 @@ pub use self::dialect::Dialect;
 pub use self::event::{Event, Events};
 pub use self::failure::{Code, Failure};
 pub use self::frames::{Frame, Frames};
-pub use self::image::{Attachment, Change, Image, MediaType, Original, Region};
+pub use self::image::{Attachment, Change, Ground, Image, MediaType, Original, Region};
 pub use self::input::{Input, Origin};
 pub use self::language::Text;
 pub use self::message::{Body, Message, Part, Role, ToolCall, Usage};

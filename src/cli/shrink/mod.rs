@@ -15,7 +15,7 @@ use self::folder::Folder;
 use self::terminal::Cells;
 use super::output::{Outcome, Output};
 use super::{Command, Status, ordered};
-use crate::images::{self, Budget, Canvas, Fitted, Fitter, HARD_SIDE_LIMIT};
+use crate::images::{self, Budget, Canvas, Fit, Fitted, HARD_SIDE_LIMIT, MAX_SLICES};
 use crate::paste::{self, Inputs};
 use crate::records::{Code, Data, Failure, Image, Input, MediaType, Region, text};
 use crate::stderr::{notice, report};
@@ -76,11 +76,20 @@ pub struct Args {
     #[arg(long, value_name = "X,Y,W,H")]
     crop: Option<Region>,
 
-    /// Add up to 16 readable, overlapping slices to a long image
+    /// Add up to 16 slices where text would be unreadable, or up to 8 frames of an animation
     #[arg(long)]
     tile: bool,
 
-    /// Leave an image within budget byte for byte: location, trailing data and rotation tag stay
+    /// Add at most this many slices or frames; slices are scaled down to cover the image
+    #[arg(long, value_name = "N", requires = "tile")]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(MAX_SLICES)))]
+    max_slices: Option<u32>,
+
+    /// Lay an image on a contrasting ground if a model could not read it with its transparency
+    #[arg(long)]
+    ground: bool,
+
+    /// Leave an image within budget byte for byte, with all that it hides
     #[arg(long)]
     exact: bool,
 
@@ -109,13 +118,13 @@ fn writable_format() -> impl TypedValueParser<Value = MediaType> {
 
 impl Command for Args {
     fn run(self) -> anyhow::Result<Status> {
-        let fitter = self.fitter()?;
+        let fit = self.fit()?;
         let threads = ordered::threads(self.jobs);
         let inputs = paste::inputs(self.files);
         if self.raw {
-            return write_raw(inputs, &fitter, threads);
+            return write_raw(inputs, &fit, threads);
         } else if let Some(most) = self.show {
-            return show(inputs, &fitter, terminal::canvas(most), threads);
+            return show(inputs, &fit, terminal::canvas(most), threads);
         }
         let mut folder = self.output.as_deref().map(Folder::create).transpose()?;
         let at_work = AtomicUsize::new(0);
@@ -123,7 +132,7 @@ impl Command for Args {
             // In a batch each image has one thread; alone, it has them all.
             let share = threads / (at_work.fetch_add(1, Ordering::Relaxed) + 1);
             let outcome = Outcome::of(input, |image| {
-                let Fitted { mut image, replaced, .. } = fit(&fitter, image, share)?;
+                let Fitted { mut image, replaced, .. } = apply(&fit, image, share)?;
                 if let (None, Some(original)) = (&image.path, replaced) {
                     image.path = temp::save(&original).ok();
                 }
@@ -153,20 +162,21 @@ impl Command for Args {
 }
 
 impl Args {
-    fn fitter(&self) -> Result<Fitter, Failure> {
+    fn fit(&self) -> Result<Fit, Failure> {
         let formats = match (self.format, &self.accept[..]) {
             (Some(format), _) => vec![format],
             (None, []) => MediaType::ALL.into(),
             (None, formats) => formats.into(),
         };
-        if !MediaType::PORTABLE.iter().any(|format| formats.contains(format)) {
+        if !MediaType::any_portable(&formats) {
             return Err(Failure::fatal(
                 "--accept names no format that wave writes",
                 "Add png or jpeg.",
             ));
         }
-        let Self { max_side, max_bytes, min_side, crop, tile, exact, .. } = *self;
-        Ok(Fitter { budget: Budget { max_side, max_bytes, min_side, formats }, crop, tile, exact })
+        let Self { max_side, max_bytes, min_side, crop, tile, max_slices, exact, .. } = *self;
+        let budget = Budget { max_side, max_bytes, min_side, formats };
+        Ok(Fit { budget, crop, tile, max_slices, keep_transparency: !self.ground, exact })
     }
 }
 
@@ -174,8 +184,8 @@ fn helpers(threads: usize) -> usize {
     threads.saturating_sub(1).min(MAX_HELPERS)
 }
 
-fn fit(fitter: &Fitter, image: Image, threads: usize) -> Result<Fitted, Failure> {
-    let fitted = fitter.fit(image, helpers(threads))?;
+fn apply(fit: &Fit, image: Image, threads: usize) -> Result<Fitted, Failure> {
+    let fitted = fit.apply(image, helpers(threads))?;
     if let Some(advice) = &fitted.advice {
         let path = fitted.image.path.as_ref().map(|path| format!("{}: ", path.display()));
         notice(format_args!("{}{}", text::one_line(&path.unwrap_or_default()), advice.localized()));
@@ -183,7 +193,7 @@ fn fit(fitter: &Fitter, image: Image, threads: usize) -> Result<Fitted, Failure>
     Ok(fitted)
 }
 
-fn write_raw(mut inputs: Inputs, fitter: &Fitter, threads: usize) -> anyhow::Result<Status> {
+fn write_raw(mut inputs: Inputs, fit: &Fit, threads: usize) -> anyhow::Result<Status> {
     if io::stdout().is_terminal() {
         let hint = "Redirect it, as in `> small.png`, or draw the image with --show.";
         return Err(Failure::fatal("--raw does not write image bytes to a terminal", hint).into());
@@ -196,13 +206,13 @@ fn write_raw(mut inputs: Inputs, fitter: &Fitter, threads: usize) -> anyhow::Res
         let hint = "Write several into a folder with `-o DIR`.";
         return Err(Failure::fatal("--raw takes one image, and there are more", hint).into());
     }
-    write_bytes(input, |image| Ok(fit(fitter, image, threads)?.image.data.unwrap_or_default()))
+    write_bytes(input, |image| Ok(apply(fit, image, threads)?.image.data.unwrap_or_default()))
 }
 
-fn show(inputs: Inputs, fitter: &Fitter, canvas: Canvas, threads: usize) -> anyhow::Result<Status> {
+fn show(inputs: Inputs, fit: &Fit, canvas: Canvas, threads: usize) -> anyhow::Result<Status> {
     let draw = |mut image: Image| {
-        if fitter.crop.is_some() {
-            image = fitter.fit(image, helpers(threads))?.image;
+        if fit.crop.is_some() {
+            image = fit.apply(image, helpers(threads))?.image;
         }
         let drawn = images::load(&image).and_then(|bytes| canvas.draw(&bytes, helpers(threads)));
         Ok(drawn.map_err(|failure| image.fail(failure))?.into_bytes().into())

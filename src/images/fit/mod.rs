@@ -10,7 +10,8 @@ use image::metadata::Orientation;
 
 use self::ladder::{Encoded, Ladder};
 use self::region_map::Place;
-use self::tile::{MAX_SLICES, Tiling};
+pub use self::tile::MAX_SLICES;
+use self::tile::Tiling;
 use super::encode::LONGEST_SIDE;
 use super::fault::{self, Fault};
 use super::raster::Size;
@@ -19,12 +20,17 @@ use super::structure::examine;
 use super::{Budget, Structure, decode, inspect, load, location};
 use crate::records::{Change, Data, Failure, Image, MediaType, Region, Text};
 
+/// What to ask of wave-shrink.
 #[derive(Debug, Clone, Default)]
-pub struct Fitter {
+pub struct Fit {
     pub budget: Budget,
     /// In the original's upright pixels.
     pub crop: Option<Region>,
     pub tile: bool,
+    /// Fewer slices than usual, which are scaled down as far as it takes to cover the image.
+    pub max_slices: Option<u32>,
+    /// Leaves transparency in place even where a model could not read the image without a ground.
+    pub keep_transparency: bool,
     /// Leaves an image within budget byte for byte as it is.
     pub exact: bool,
 }
@@ -38,9 +44,9 @@ pub struct Fitted {
     pub advice: Option<Text>,
 }
 
-impl Fitter {
+impl Fit {
     /// Checks the image as it decodes it, with up to `helpers` more threads.
-    pub fn fit(&self, mut image: Image, helpers: usize) -> Result<Fitted, Failure> {
+    pub fn apply(&self, mut image: Image, helpers: usize) -> Result<Fitted, Failure> {
         if self.crop.is_some() {
             (image.slices, image.omitted) = Default::default();
             return_to_original(&mut image);
