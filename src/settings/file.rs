@@ -1,16 +1,19 @@
 //! One settings file. Keys that wave does not use are ignored.
 
 use std::collections::BTreeMap;
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::num::NonZeroU64;
 use std::path::Path;
 
 use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::Value;
 
+use super::lenient::{self, Section};
 use super::{ImageLimits, Var};
 use crate::records::message::{json_text, or_default};
 use crate::records::{Dialect, Extra, Failure, text};
+
+const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object of settings")]
@@ -25,6 +28,11 @@ pub struct SettingsFile {
     pub permissions: Permissions,
     #[serde(deserialize_with = "or_default")]
     pub mcp_servers: BTreeMap<String, McpServer>,
+    #[serde(deserialize_with = "or_default")]
+    pub convert: bool,
+    /// The objects that were read, each with the keys in it that were ignored.
+    #[serde(skip)]
+    pub sections: Vec<Section>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -94,38 +102,55 @@ impl From<String> for Scalar {
 
 impl SettingsFile {
     pub fn read(path: &Path) -> Result<Option<Self>, Failure> {
-        let refuse =
-            |why: String| Failure::fatal(why, "Fix or remove this settings file.").at(path);
-        let json = match text::read_file(path) {
-            Ok(json) => json,
-            Err(error) if is_absent(&error) => return Ok(None),
-            Err(error) => return Err(refuse(format!("cannot be read: {error}"))),
-        };
-        if json.trim().is_empty() {
-            return Ok(None);
-        }
-        Self::parse(&json).map(Some).map_err(|error| refuse(explain(&error)))
+        read_json(path)?
+            .map(|json| Self::parse(&json).map_err(|why| refusal(path, why)))
+            .transpose()
     }
 
-    fn parse(json: &str) -> serde_json::Result<Self> {
-        // Only a parse of the text itself knows the line of a value of the wrong type.
-        serde_json::from_str::<Self>(json)?;
-        let mut value = serde_json::from_str(json)?;
-        respell(&mut value, "");
-        serde_json::from_value(value)
+    pub fn parse(json: &str) -> Result<Self, String> {
+        let value = serde_json::from_str(json).map_err(|error| explain(&error))?;
+        match lenient::read(&value) {
+            Ok((file, sections)) => Ok(Self { sections, ..file }),
+            // Only a parse of the text knows the line, but it skips keys that are spelt another way.
+            Err((error, path)) => Err(match serde_json::from_str::<Self>(json) {
+                Err(with_line) => explain(&with_line),
+                Ok(_) if path.is_empty() => explain(&error),
+                Ok(_) => format!("{} at {}", explain(&error), path.join(".")),
+            }),
+        }
     }
 
     /// An empty value is unset.
     pub fn var(&self, var: Var) -> Option<&str> {
-        let named = self.env.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(var.name()));
+        let named = self.env.iter().find(|(name, _)| var.is_named(name));
         let from_env = named.map(|(_, value)| value.0.trim()).filter(|value| !value.is_empty());
         self.model.as_deref().filter(|_| var == Var::Model).or(from_env)
     }
 
-    pub fn model_entry(&self, id: &str) -> Option<&ModelEntry> {
+    /// The entry for `id`, and the id as this file spells it.
+    pub fn model_entry(&self, id: &str) -> Option<(&String, &ModelEntry)> {
         let loosely = || self.models.iter().find(|(name, _)| name.trim().eq_ignore_ascii_case(id));
-        self.models.get(id).or_else(|| Some(loosely()?.1))
+        self.models.get_key_value(id).or_else(loosely)
     }
+}
+
+/// A settings file's text, unless it is absent or blank.
+pub fn read_json(path: &Path) -> Result<Option<String>, Failure> {
+    let read = fs::metadata(path).and_then(|found| match found.len() {
+        // A cloned project may hold a link to a device, which never ends, or to a pipe.
+        _ if !found.is_file() => Err(io::Error::other("it is not a regular file")),
+        size if size > MAX_BYTES => Err(io::Error::other("it is larger than 1 MiB")),
+        _ => text::read(File::open(path)?.take(MAX_BYTES)),
+    });
+    match read {
+        Ok(json) => Ok(Some(json).filter(|json| !json.trim().is_empty())),
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) => Err(refusal(path, format!("cannot be read: {error}"))),
+    }
+}
+
+pub fn refusal(path: &Path, why: String) -> Failure {
+    Failure::fatal(why, "Fix or remove this settings file.").at(path)
 }
 
 fn is_absent(error: &io::Error) -> bool {
@@ -144,27 +169,4 @@ fn explain(error: &serde_json::Error) -> String {
 fn filled<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let text = Option::<String>::deserialize(deserializer)?;
     Ok(text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
-}
-
-/// Takes `baseUrl`, `base_url` and `BaseURL` for `baseURL`, and so on: as an unknown key,
-/// each would silently send a model's requests somewhere else.
-fn respell(value: &mut Value, parent: &str) {
-    const KEYS: &str = "model env models permissions allow deny mcpServers command args disabled \
-        baseURL apiKey apiKeyEnv capabilities vision tools options image maxSide minSide \
-        maxBytes formats maxRequestBytes maxImages dialect maxInputTokens maxOutputTokens";
-    let Value::Object(object) = value else { return };
-    match parent {
-        "env" | "options" => {}
-        "models" | "mcpServers" => object.values_mut().for_each(|entry| respell(entry, "")),
-        _ => {
-            for (key, mut inner) in std::mem::take(object) {
-                let bare = key.replace(['_', '-', ' '], "");
-                if let Some(known) = KEYS.split(' ').find(|known| known.eq_ignore_ascii_case(&bare))
-                {
-                    respell(&mut inner, known);
-                    object.insert(known.into(), inner);
-                }
-            }
-        }
-    }
 }

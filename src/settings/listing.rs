@@ -1,64 +1,155 @@
-//! The settings in force, as they may be printed.
+//! Every value in a settings file, by name, and as it may be printed.
 
 use std::collections::HashSet;
+use std::env;
 
 use serde_json::{Value, json};
 
-use super::{Settings, Source, Var, shown_url};
+use super::file::{Capabilities, McpServer, ModelEntry, Permissions, SettingsFile};
+use super::name::{EntryField, SettingName};
+use super::secrets::{HIDDEN, is_secret_option};
+use super::{LayerSource, Settings, Var, shown_url};
+
+pub struct Listed {
+    pub name: SettingName,
+    /// The value without its secrets.
+    pub shown: String,
+    pub(super) exact: String,
+}
 
 impl Settings {
-    /// Each value's name, the value without secrets, and where it came from.
-    pub fn in_force(&self) -> Vec<(String, String, &Source)> {
-        let variables = Var::ALL.into_iter().filter_map(|var| {
-            self.find(var).map(|(value, source)| (var.name().into(), var.shown(value), source))
-        });
-        let mut listed: Vec<_> = variables.collect();
-        for layer in &self.layers {
-            for (id, entry) in &layer.file.models {
-                let fields = [
-                    ("baseURL", entry.base_url.as_deref().map(shown_url)),
-                    ("apiKey", entry.api_key.as_deref().map(|key| Var::ApiKey.shown(key))),
-                    (
-                        "apiKeyEnv",
-                        entry.api_key_env.as_deref().map(|name| shown_variable(name).into()),
-                    ),
-                    ("capabilities.vision", entry.capabilities.vision.map(|sees| sees.to_string())),
-                    ("capabilities.tools", entry.capabilities.tools.map(|takes| takes.to_string())),
-                ];
-                let fields =
-                    fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
-                let options = entry
-                    .options
-                    .iter()
-                    .map(|(name, value)| (format!("options.{name}"), shown_option(name, value)));
-                let limits = json!(entry.image);
-                let limits =
-                    limits.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
-                let limits =
-                    limits.map(|(name, value)| (format!("image.{name}"), value.to_string()));
-                let all = fields.chain(options).chain(limits);
-                listed.extend(all.map(|(name, value)| {
-                    (format!("models[\"{id}\"].{name}"), value, &layer.source)
-                }));
-            }
-        }
+    /// The variables and models' fields that no higher layer replaces, and where each came from.
+    pub fn in_force(&self) -> Vec<(Listed, &LayerSource)> {
         let mut seen = HashSet::new();
-        listed.retain(|(name, ..)| seen.insert(name.clone()));
+        let mut listed: Vec<_> = (self.layers.iter())
+            .flat_map(|layer| values(&layer.file).into_iter().map(|value| (value, &layer.source)))
+            .filter(|(value, _)| {
+                matches!(value.name, SettingName::Variable(_) | SettingName::Entry(..))
+                    && seen.insert(value.name.clone())
+            })
+            .collect();
+        listed.sort_by_key(|(value, _)| matches!(value.name, SettingName::Entry(..)));
         listed
     }
 }
 
-/// People paste the key itself where its variable's name belongs.
-pub fn shown_variable(name: &str) -> &str {
-    let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
-    if is_name || std::env::var_os(name).is_some() { name } else { "(hidden)" }
+/// Each struct is taken apart in full, so a new field cannot be left out of trust unnoticed.
+/// Stored trust is a digest of the values in this order, so only insert into it.
+pub(super) fn values(file: &SettingsFile) -> Vec<Listed> {
+    // `var` reads `model` and `env`.
+    let SettingsFile { model: _, env: _, models, permissions, mcp_servers, convert, sections: _ } =
+        file;
+    let mut listed: Vec<_> = (Var::ALL.into_iter())
+        .filter_map(|var| Some(Listed::text(SettingName::Variable(var), file.var(var)?)))
+        .collect();
+    listed.extend(models.iter().flat_map(|(id, entry)| entry_values(id, entry)));
+    let Permissions { allow, deny } = permissions;
+    listed.extend(allow.iter().map(|pattern| Listed::text(SettingName::AllowedTools, pattern)));
+    listed.extend(deny.iter().map(|pattern| Listed::text(SettingName::DeniedTools, pattern)));
+    let started = mcp_servers.iter().filter(|(_, server)| server.would_start());
+    listed.extend(started.map(|(name, server)| Listed::server(name, server)));
+    listed.extend(convert.then(|| Listed::text(SettingName::Convert, "true")));
+    listed
 }
 
-pub fn shown_option(name: &str, value: &Value) -> String {
-    let is_secret = ["key", "header"].iter().any(|word| name.to_ascii_lowercase().contains(word));
+fn entry_values(id: &str, entry: &ModelEntry) -> Vec<Listed> {
+    let ModelEntry {
+        base_url,
+        api_key,
+        api_key_env,
+        dialect,
+        max_input_tokens,
+        max_output_tokens,
+        capabilities: Capabilities { vision, tools },
+        options,
+        image,
+    } = entry;
+    let name = |field| SettingName::Entry(id.into(), field);
+    let text = |field, value: &Option<String>| Some(Listed::text(name(field), value.as_ref()?));
+    let mut listed = Vec::from_iter(text(EntryField::BaseUrl, base_url));
+    listed.extend(text(EntryField::ApiKey, api_key));
+    listed.extend(options.iter().map(|(option, value)| Listed {
+        name: name(EntryField::RequestOption(option.clone())),
+        shown: match shown_option(is_secret_option(option), value) {
+            Value::String(text) => text,
+            other => other.to_string(),
+        },
+        exact: value.to_string(),
+    }));
+    listed.extend(text(EntryField::ApiKeyEnv, api_key_env));
+    listed.extend(text(EntryField::Dialect, &dialect.map(|dialect| dialect.to_string())));
+
+    let limits = json!(image).as_object().cloned().unwrap_or_default().into_iter();
+    let plain = [
+        (EntryField::MaxInputTokens, json!(max_input_tokens)),
+        (EntryField::MaxOutputTokens, json!(max_output_tokens)),
+        (EntryField::Capability("vision"), json!(vision)),
+        (EntryField::Capability("tools"), json!(tools)),
+    ];
+    let plain =
+        plain.into_iter().chain(limits.map(|(key, value)| (EntryField::ImageLimit(key), value)));
+    let set = plain.filter(|(_, value)| !value.is_null());
+    listed.extend(set.map(|(field, value)| Listed::text(name(field), &value.to_string())));
+    listed
+}
+
+impl Listed {
+    fn text(name: SettingName, value: &str) -> Self {
+        let shown = match name {
+            SettingName::Variable(var) if var.is_secret() => HIDDEN.into(),
+            SettingName::Variable(var) if var.is_url() => shown_url(value),
+            SettingName::Entry(_, EntryField::ApiKey) => HIDDEN.into(),
+            SettingName::Entry(_, EntryField::BaseUrl) => shown_url(value),
+            SettingName::Variable(Var::ApiKeyEnv)
+            | SettingName::Entry(_, EntryField::ApiKeyEnv) => shown_variable(value).into(),
+            _ => value.into(),
+        };
+        Self { name, shown, exact: value.into() }
+    }
+
+    fn server(name: &str, server: &McpServer) -> Self {
+        let McpServer { command, args, env, disabled } = server;
+        let variables = env.iter().map(|(name, value)| format!("{name}={}", references(&value.0)));
+        let arguments = args.iter().map(|argument| argument.0.clone());
+        Self {
+            name: SettingName::McpServer(name.into()),
+            shown: variables.chain(command.clone()).chain(arguments).collect::<Vec<_>>().join(" "),
+            exact: json!([command, args, env, disabled]).to_string(),
+        }
+    }
+}
+
+/// A value's `${NAME}` references, which say what the server would be given. The rest may be a key.
+fn references(value: &str) -> String {
+    let hidden = |text: &str| if text.is_empty() { "" } else { HIDDEN };
+    let (mut shown, mut rest) = (String::new(), value);
+    while let Some((before, after)) = rest.split_once("${")
+        && let Some((inside, after)) = after.split_once('}')
+    {
+        shown += hidden(before);
+        shown += &match inside.split_once(":-") {
+            Some((name, default)) => format!("${{{name}:-{}}}", hidden(default)),
+            None => format!("${{{inside}}}"),
+        };
+        rest = after;
+    }
+    shown + hidden(rest)
+}
+
+/// People paste the key itself where its variable's name belongs.
+pub(super) fn shown_variable(name: &str) -> &str {
+    let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'));
+    if is_name || env::var_os(name).is_some() { name } else { HIDDEN }
+}
+
+fn shown_option(is_secret: bool, value: &Value) -> Value {
     match value {
-        _ if is_secret => "(hidden)".into(),
-        Value::String(text) if text.contains("://") => shown_url(text),
-        _ => value.to_string(),
+        Value::String(text) if text.contains("://") && !is_secret => shown_url(text).into(),
+        Value::String(_) if is_secret => HIDDEN.into(),
+        Value::Array(items) => items.iter().map(|item| shown_option(is_secret, item)).collect(),
+        Value::Object(fields) => (fields.iter())
+            .map(|(name, value)| (name, shown_option(is_secret || is_secret_option(name), value)))
+            .collect(),
+        _ => value.clone(),
     }
 }

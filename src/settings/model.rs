@@ -1,12 +1,15 @@
 //! What the settings declare about a model. Nothing is guessed from its name.
 
+use std::borrow::Cow;
+use std::collections::HashSet;
 use std::num::{NonZeroU32, NonZeroU64};
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use super::endpoint::no_server;
-use super::{Endpoint, Settings, Var};
+use super::name::{EntryField, SettingName};
+use super::pairing::{Pairing, no_server, not_a_url};
+use super::{Endpoint, Layer, LayerSource, Settings, Var};
 use crate::records::{Dialect, Extra, Failure, MediaType};
 
 /// A model with all that a request needs. As JSON it holds no address and no key, so it can be
@@ -25,12 +28,15 @@ pub struct Model {
     pub options: Extra,
     pub image: ImageLimits,
     #[serde(skip)]
-    pub resolved: ResolvedEndpoint,
+    pub resolved: Resolved,
 }
 
-/// A model's endpoint, or why it has none. Only a command that sends a request minds the reason.
+/// What only a command that builds or sends a request minds, so a failure waits here until then.
 #[derive(Debug, Clone, Default)]
-pub struct ResolvedEndpoint(Option<Arc<Result<Endpoint, Failure>>>);
+pub struct Resolved {
+    endpoint: Option<Arc<Result<Endpoint, Failure>>>,
+    untrusted_option: Option<Failure>,
+}
 
 impl Model {
     pub fn sees(&self) -> bool {
@@ -39,15 +45,43 @@ impl Model {
 
     /// Where its requests go, as found and trusted when the model was made.
     pub fn endpoint(&self) -> Result<&Endpoint, Failure> {
-        match self.resolved.0.as_deref() {
+        self.require_trusted_options()?;
+        match self.resolved.endpoint.as_deref() {
             Some(resolved) => resolved.as_ref().map_err(Clone::clone),
             None => Err(no_server(&self.id)),
         }
     }
 
+    /// Fails if `options` lacks a project's value, because that one is not trusted.
+    pub fn require_trusted_options(&self) -> Result<(), Failure> {
+        self.resolved.untrusted_option.clone().map_or(Ok(()), Err)
+    }
+
     /// The same server's endpoint for `dialect`, with the same key and headers.
     pub fn endpoint_for(&self, dialect: Dialect) -> Result<Endpoint, Failure> {
         Ok(self.endpoint()?.for_dialect(self.dialect, dialect))
+    }
+
+    fn at(mut self, endpoint: Result<Endpoint, Failure>) -> Self {
+        self.resolved.endpoint = Some(Arc::new(endpoint));
+        self
+    }
+
+    /// Takes the values of one layer's entry, over those of lower layers.
+    fn merge(&mut self, layer: &Layer) {
+        let Some((id, entry)) = layer.file.model_entry(&self.id) else { return };
+        self.vision = entry.capabilities.vision.or(self.vision);
+        self.takes_tools = entry.capabilities.tools.unwrap_or(self.takes_tools);
+        self.max_input_tokens = entry.max_input_tokens.map(u64::from).or(self.max_input_tokens);
+        self.max_output_tokens = entry.max_output_tokens.map(u64::from).or(self.max_output_tokens);
+        self.image = entry.image.clone().or(self.image.clone());
+        for (name, value) in &entry.options {
+            let setting = SettingName::Entry(id.clone(), EntryField::RequestOption(name.clone()));
+            match layer.require_trust(&setting) {
+                Ok(()) => drop(self.options.insert(name.clone(), value.clone())),
+                Err(failure) => self.resolved.untrusted_option = Some(failure),
+            }
+        }
     }
 }
 
@@ -90,37 +124,58 @@ fn formats<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Medi
 impl Settings {
     /// The entries for `id` in every file, merged key by key.
     pub fn model(&self, id: &str) -> Model {
-        let tokens = |var| self.number(var).ok().flatten();
+        let (tokens, pairing) = (|var| self.number(var).ok().flatten(), Pairing::new(self, id));
         let mut model = Model {
             id: id.into(),
-            dialect: self.dialect(id),
+            dialect: pairing.dialect(),
             max_input_tokens: tokens(Var::MaxInputTokens),
             max_output_tokens: tokens(Var::MaxOutputTokens),
             takes_tools: true,
-            resolved: ResolvedEndpoint(Some(Arc::new(self.endpoint(id)))),
             ..Model::default()
         };
-        for entry in self.layers.iter().rev().filter_map(|layer| layer.file.model_entry(id)) {
-            model.vision = entry.capabilities.vision.or(model.vision);
-            model.takes_tools = entry.capabilities.tools.unwrap_or(model.takes_tools);
-            model.max_input_tokens =
-                entry.max_input_tokens.map(u64::from).or(model.max_input_tokens);
-            model.max_output_tokens =
-                entry.max_output_tokens.map(u64::from).or(model.max_output_tokens);
-            model.options.extend(entry.options.clone());
-            model.image = entry.image.clone().or(model.image);
+        self.layers.iter().rev().for_each(|layer| model.merge(layer));
+        model.at(pairing.endpoint())
+    }
+
+    /// The model as reached in `dialect`, whichever its own is. An `upstream` replaces its base,
+    /// or acts as `WAVE_BASE_URL` if it has none.
+    pub fn model_in(
+        &self,
+        id: &str,
+        dialect: Dialect,
+        upstream: Option<&str>,
+    ) -> Result<Model, Failure> {
+        let mut settings = Cow::Borrowed(self);
+        if let Some(url) = upstream.filter(|_| Pairing::new(self, id).url().is_none()) {
+            let layer = Layer::of_variables(LayerSource::Environment, [(Var::BaseUrl, url.into())]);
+            settings.to_mut().layers.insert(0, layer);
         }
-        model
+        let model = settings.model(id);
+        let endpoint = match upstream {
+            Some(url) => {
+                model.endpoint()?.moved_to(url).ok_or_else(|| not_a_url("--upstream", url))?
+            }
+            None => model.endpoint_for(dialect)?,
+        };
+        Ok(Model { dialect, ..model }.at(Ok(endpoint)))
+    }
+
+    /// Until the provider takes a model's own endpoint.
+    pub fn endpoint(&self, id: &str) -> Result<Endpoint, Failure> {
+        self.model(id).endpoint().cloned()
+    }
+
+    /// Whether the settings choose `id`, or have an entry for it.
+    pub fn names_model(&self, id: &str) -> bool {
+        self.chosen_models().any(|chosen| chosen.eq_ignore_ascii_case(id))
+            || self.layers.iter().any(|layer| layer.file.model_entry(id).is_some())
     }
 
     /// The model that `-m` names, else the settings', under `--text-only` if given.
     pub fn main_model(&self, flag: Option<&str>, text_only: bool) -> Result<Model, Failure> {
         let id = flag.map(str::trim).filter(|id| !id.is_empty()).or(self.get(Var::Model));
         let id = id.ok_or_else(|| {
-            Failure::fatal(
-                "no model is set",
-                "Pass -m MODEL, set WAVE_MODEL, or put \"model\" in ~/.wave/settings.json.",
-            )
+            Failure::fatal("no model is set", "Run `wave setup`, pass -m MODEL, or set WAVE_MODEL.")
         })?;
         let model = self.model(id);
         Ok(Model { vision: if text_only { Some(false) } else { model.vision }, ..model })
@@ -140,14 +195,14 @@ impl Settings {
 
     /// Every model that the settings name, the main one first.
     pub fn model_ids(&self) -> Vec<&str> {
-        let chosen = [Var::Model, Var::VisionModel, Var::FastModel].map(|var| self.get(var));
         let declared = self.layers.iter().flat_map(|layer| layer.file.models.keys());
-        let mut ids = Vec::new();
-        for id in chosen.into_iter().flatten().chain(declared.map(String::as_str)) {
-            if !ids.contains(&id) {
-                ids.push(id);
-            }
-        }
-        ids
+        let mut seen = HashSet::new();
+        let ids = self.chosen_models().chain(declared.map(|id| id.trim()));
+        ids.filter(|id| seen.insert(id.to_ascii_lowercase())).collect()
+    }
+
+    /// The main, vision and fast models, where they are set.
+    pub fn chosen_models(&self) -> impl Iterator<Item = &str> {
+        [Var::Model, Var::VisionModel, Var::FastModel].into_iter().filter_map(|var| self.get(var))
     }
 }

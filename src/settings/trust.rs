@@ -1,142 +1,215 @@
-//! Consent to the parts of a project's settings that could redirect a key or start a program.
+//! Consent to a project's settings. All of them need it, except those listed here as harmless.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::listing::{shown_option, shown_variable};
-use super::{Layer, MCP_FILE, Settings, Source, Var, folders, shown_url};
+use super::listing::{self, Listed};
+use super::name::{EntryField, SettingName};
+use super::{Layer, LayerSource, MCP_FILE, Settings, Var, folders};
 use crate::records::Failure;
 use crate::store::private;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// One value that needs consent.
-pub struct Claim {
-    pub file: PathBuf,
-    pub name: String,
-    /// The value as it may be printed.
-    pub shown: String,
-    value: String,
+/// The fields of a request that shape only the answer. A gateway may read any other as an order to
+/// send the request elsewhere, to keep it, or to run a tool.
+const HARMLESS_OPTIONS: [&str; 34] = [
+    "chat_template_kwargs.enable_thinking",
+    "chat_template_kwargs.reasoning_effort",
+    "enable_thinking",
+    "frequency_penalty",
+    "logprobs",
+    "max_completion_tokens",
+    "max_output_tokens",
+    "max_tokens",
+    "min_p",
+    "parallel_tool_calls",
+    "presence_penalty",
+    "reasoning.effort",
+    "reasoning.enabled",
+    "reasoning.exclude",
+    "reasoning.max_tokens",
+    "reasoning.summary",
+    "reasoning_effort",
+    "repeat_penalty",
+    "repetition_penalty",
+    "response_format.type",
+    "seed",
+    "stop",
+    "stop_sequences",
+    "stream",
+    "stream_options.include_usage",
+    "temperature",
+    "text.verbosity",
+    "thinking.budget_tokens",
+    "thinking.type",
+    "thinking_budget",
+    "top_k",
+    "top_p",
+    "verbosity",
+    "vl_high_resolution_images",
+];
+
+/// The values that cannot send a key or an image anywhere new, nor start a program.
+fn is_harmless(value: &Listed) -> bool {
+    use EntryField::{Capability, Dialect, ImageLimit, MaxInputTokens, MaxOutputTokens};
+
+    match &value.name {
+        SettingName::Variable(
+            Var::Model
+            | Var::FastModel
+            | Var::VisionModel
+            | Var::Dialect
+            | Var::VisionDialect
+            | Var::MaxInputTokens
+            | Var::MaxOutputTokens
+            | Var::IdleTimeout
+            | Var::ToolTimeout,
+        )
+        | SettingName::Entry(
+            _,
+            Dialect | MaxInputTokens | MaxOutputTokens | Capability(_) | ImageLimit(_),
+        )
+        | SettingName::DeniedTools => true,
+        // A project's is ignored.
+        SettingName::Convert => true,
+        SettingName::Entry(_, EntryField::RequestOption(name)) => {
+            serde_json::from_str(&value.exact).is_ok_and(|value| is_harmless_option(name, &value))
+        }
+        _ => false,
+    }
 }
 
-/// Only digests are kept, so that no key is ever stored.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// `null` and `{}` count too, since they remove what the user or wave itself had set.
+fn is_harmless_option(path: &str, value: &Value) -> bool {
+    let is_listed = HARMLESS_OPTIONS.contains(&path);
+    let holds_listed =
+        || HARMLESS_OPTIONS.iter().any(|known| known.starts_with(&format!("{path}.")));
+    match value {
+        Value::Null => is_listed || holds_listed(),
+        Value::Object(fields) => {
+            let is_harmless = |(name, value)| is_harmless_option(&format!("{path}.{name}"), value);
+            holds_listed() && fields.iter().all(is_harmless)
+        }
+        Value::Array(items) => is_listed && items.iter().all(Value::is_string),
+        _ => is_listed,
+    }
+}
+
+/// Whether a grant of this format version showed the value to the user.
+fn is_covered(name: &SettingName, version: u32) -> bool {
+    const VERSION_1_OPTIONS: [&str; 9] =
+        ["url", "base", "key", "header", "provider", "route", "fallback", "models", "config"];
+    match name {
+        _ if version > 1 => true,
+        SettingName::Variable(Var::ApiKeyEnv | Var::ProxyKey) => false,
+        SettingName::Entry(_, EntryField::RequestOption(option)) => {
+            VERSION_1_OPTIONS.iter().any(|word| option.to_ascii_lowercase().contains(word))
+        }
+        _ => true,
+    }
+}
+
+/// One value that needs consent, and the project's file that sets it.
+pub struct Claim {
+    pub file: PathBuf,
+    pub value: Listed,
+}
+
+impl Claim {
+    fn is_in_mcp_file(&self) -> bool {
+        self.file.ends_with(MCP_FILE)
+    }
+}
+
+pub fn claims(settings: &Settings) -> Vec<Claim> {
+    settings.layers.iter().flat_map(claims_of).collect()
+}
+
+fn claims_of(layer: &Layer) -> Vec<Claim> {
+    let LayerSource::Project(file) = &layer.source else { return Vec::new() };
+    let values = listing::values(&layer.file).into_iter().filter(|value| !is_harmless(value));
+    values.map(|value| Claim { file: file.clone(), value }).collect()
+}
+
+/// What the user agreed to. Only digests are kept, so that no key is ever stored.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Grant {
     version: u32,
     directory: String,
+    #[serde(flatten)]
+    digests: Digests,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Digests {
     settings: String,
     /// Apart from the rest, since most commands never read `.mcp.json`.
     mcp: String,
+}
+
+impl Digests {
+    fn of(claims: &[Claim], version: u32) -> Self {
+        let digest = |mcp: bool| {
+            let pairs: Vec<_> = (claims.iter())
+                .filter(|claim| {
+                    claim.is_in_mcp_file() == mcp && is_covered(&claim.value.name, version)
+                })
+                .map(|claim| [claim.value.name.to_string(), claim.value.exact.clone()])
+                .collect();
+            blake3::hash(serde_json::json!(pairs).to_string().as_bytes()).to_hex().to_string()
+        };
+        Self { settings: digest(false), mcp: digest(true) }
+    }
+
+    fn covering(&self, claim: &Claim) -> &str {
+        if claim.is_in_mcp_file() { &self.mcp } else { &self.settings }
+    }
 }
 
 impl Grant {
     pub(super) fn read(directory: &Path) -> Option<Self> {
         serde_json::from_slice(&fs::read(grant_path(directory).ok()?).ok()?).ok()
     }
-
-    fn of(settings: &Settings) -> Self {
-        let claims = claims(settings);
-        let digest = |mcp: bool| {
-            let part = claims.iter().filter(|claim| is_mcp_file(&claim.file) == mcp);
-            let pairs: Vec<_> = part.map(|claim| [&claim.name, &claim.value]).collect();
-            blake3::hash(serde_json::json!(pairs).to_string().as_bytes()).to_hex().to_string()
-        };
-        let directory = settings.directory.to_string_lossy().into_owned();
-        Self { version: VERSION, directory, settings: digest(false), mcp: digest(true) }
-    }
-
-    fn digest_for(&self, file: &Path) -> &str {
-        if is_mcp_file(file) { &self.mcp } else { &self.settings }
-    }
 }
 
-fn is_mcp_file(path: &Path) -> bool {
-    path.ends_with(MCP_FILE)
-}
-
-pub fn claims(settings: &Settings) -> Vec<Claim> {
-    let mut claims = Vec::new();
-    for Layer { source, file } in &settings.layers {
-        let Source::Project(path) = source else { continue };
-        let mut claim = |name: String, value: &str, shown: String| {
-            claims.push(Claim { file: path.clone(), name, shown, value: value.into() });
-        };
-        for var in Var::ALL.into_iter().filter(|var| var.is_secret() || var.is_url()) {
-            if let Some(value) = file.var(var) {
-                claim(var.name().into(), value, var.shown(value));
-            }
-        }
-        for (id, entry) in &file.models {
-            let name = |key| format!("models[\"{id}\"].{key}");
-            if let Some(url) = &entry.base_url {
-                claim(name("baseURL"), url, shown_url(url));
-            }
-            if let Some(key) = &entry.api_key {
-                claim(name("apiKey"), key, Var::ApiKey.shown(key));
-            }
-            for (option, value) in entry.options.iter().filter(|(name, _)| is_routing_option(name))
-            {
-                let full = format!("{}.{option}", name("options"));
-                claim(full, &value.to_string(), shown_option(option, value));
-            }
-            if let Some(variable) = &entry.api_key_env {
-                claim(name("apiKeyEnv"), variable, shown_variable(variable).into());
-            }
-        }
-        for pattern in &file.permissions.allow {
-            claim("permissions.allow".into(), pattern, pattern.clone());
-        }
-        for (name, server) in file.mcp_servers.iter().filter(|(_, server)| server.would_start()) {
-            let variables = server.env.keys().map(|variable| format!("{variable}=(hidden)"));
-            let arguments = server.args.iter().map(|argument| argument.0.clone());
-            let words: Vec<_> = variables.chain(server.command.clone()).chain(arguments).collect();
-            let exact =
-                serde_json::json!([server.command, server.args, server.env, server.disabled]);
-            claim(format!("mcpServers.{name}"), &exact.to_string(), words.join(" "));
-        }
-    }
-    claims
-}
-
-/// Body fields by which a gateway can be told to send a request somewhere else.
-pub(super) fn is_routing_option(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    let words =
-        ["url", "base", "key", "header", "provider", "route", "fallback", "models", "config"];
-    words.iter().any(|word| name.contains(word))
-}
-
-/// Stops unless `source` is the user's own, or the project's values are the trusted ones.
-pub(super) fn require(settings: &Settings, source: &Source, what: &str) -> Result<(), Failure> {
-    let Source::Project(path) = source else { return Ok(()) };
-    let state = match &settings.grant {
-        Some(grant) if grant.digest_for(path) == Grant::of(settings).digest_for(path) => {
-            return Ok(());
-        }
-        Some(_) => "its settings have changed since you trusted them",
-        None => "you have not trusted it",
+/// Marks in each layer the values that `grant` does not cover.
+pub(super) fn apply(grant: Option<&Grant>, layers: &mut [Layer]) {
+    let claims: Vec<_> = layers.iter().flat_map(claims_of).collect();
+    let granted_and_now = grant.map(|grant| (grant, Digests::of(&claims, grant.version)));
+    let is_granted = |claim: &Claim| {
+        granted_and_now.as_ref().is_some_and(|(grant, now)| {
+            is_covered(&claim.value.name, grant.version)
+                && grant.digests.covering(claim) == now.covering(claim)
+        })
     };
-    Err(Failure::fatal(
-        format!("this project names {what}, and {state}"),
-        "Read the file, and if you agree with it, run `wave trust` here.",
-    )
-    .at(path))
+    for layer in layers {
+        let untrusted = claims_of(layer).into_iter().filter(|claim| !is_granted(claim));
+        layer.untrusted = untrusted.map(|claim| claim.value.name).collect();
+        layer.was_trusted = grant.is_some();
+    }
 }
 
 pub fn grant(settings: &Settings) -> anyhow::Result<()> {
-    Ok(private::write(
-        &grant_path(&settings.directory)?,
-        &serde_json::to_vec(&Grant::of(settings))?,
-    )?)
+    let directory = settings.directory.to_string_lossy().into_owned();
+    let digests = Digests::of(&claims(settings), VERSION);
+    let json = serde_json::to_vec(&Grant { version: VERSION, directory, digests })?;
+    let path = grant_path(&settings.directory)?;
+    private::write(&path, &json).with_context(|| format!("{} cannot be written", path.display()))
 }
 
 /// Whether there was anything to revoke.
 pub fn revoke(settings: &Settings) -> anyhow::Result<bool> {
-    match fs::remove_file(grant_path(&settings.directory)?) {
+    let path = grant_path(&settings.directory)?;
+    match fs::remove_file(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
-        removed => Ok(removed.map(|()| true)?),
+        removed => {
+            removed.map(|()| true).with_context(|| format!("{} cannot be removed", path.display()))
+        }
     }
 }
 

@@ -16,7 +16,8 @@ impl Blobs {
         let elsewhere = image.file.as_ref().filter(|file| file.parent() != Some(&self.0));
         if let Some(data) = image.data.clone().or_else(|| Some(fs::read(elsewhere?).ok()?.into())) {
             let file = self.0.join(temp::content_name(&data));
-            if !fs::metadata(&file).is_ok_and(|found| found.len() == data.len() as u64) {
+            // Comparing the bytes repairs a damaged copy whenever its image comes again.
+            if !fs::read(&file).is_ok_and(|stored| stored == *data) {
                 private::write(&file, &data)?;
             }
             (image.file, image.data) = (Some(file), None);

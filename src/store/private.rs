@@ -1,6 +1,6 @@
 //! Folders and files that only their owner can read.
 
-use std::fs::{DirBuilder, OpenOptions};
+use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -23,12 +23,37 @@ pub fn open_options() -> OpenOptions {
     options
 }
 
-/// Replaces `path` in one step, so that no reader and no kill ever finds half a file.
+/// Replaces `path` with `bytes`, as [`replace`] does, and creates its folder if need be.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    create_dir(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    create_dir(folder_of(path))?;
+    replace(path, |file| file.write_all(bytes)).map(drop)
+}
+
+/// Replaces `path` in one step with a file that `fill` writes, and gives that file, still open.
+/// A reader, a kill or a loss of power finds the whole old file or the whole new one.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
+    let file = fill_and_rename(path, |file| fill(file).and_then(|()| file.sync_all()))?;
+    // The new name is in the folder. Some file systems cannot sync one, and the file is in place.
+    #[cfg(unix)]
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+    Ok(file)
+}
+
+/// [`write`] without waiting for the disk, for a file whose loss with the power would do no harm.
+pub fn write_unsynced(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    create_dir(folder_of(path))?;
+    fill_and_rename(path, |file| file.write_all(bytes)).map(drop)
+}
+
+fn fill_and_rename(
+    path: &Path,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<File> {
+    let mut file = NamedTempFile::new_in(folder_of(path))?;
+    fill(file.as_file_mut())?;
+    Ok(file.persist(path)?)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

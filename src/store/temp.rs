@@ -24,7 +24,7 @@ pub fn save(bytes: &[u8]) -> io::Result<PathBuf> {
     if fs::read(&path).is_ok_and(|saved| saved == bytes) {
         File::options().write(true).open(&path)?.set_modified(SystemTime::now())?;
     } else {
-        private::write(&path, bytes)?;
+        private::write_unsynced(&path, bytes)?;
     }
     SWEEP.call_once(|| sweep(&folder));
     Ok(path)

@@ -75,3 +75,50 @@ fn a_probe_finds_out_who_really_sees_whatever_is_declared() {
         assert!(check(&checks, "probe", model)["hint"].as_str().unwrap().ends_with(&lines));
     }
 }
+
+#[test]
+fn a_near_miss_is_a_problem_and_names_the_setting_that_was_meant() {
+    for (typed, meant) in [
+        ("models.seer.capabilities.vison", "models.seer.capabilities.vision"),
+        ("models.seer.capabilties", "models.seer.capabilities"),
+        ("models.seer.vision", "models.seer.capabilities.vision"),
+        ("models.seer.url", "models.seer.baseURL"),
+        ("models.seer.maxSide", "models.seer.image.maxSide"),
+        ("models.seer.image.maxImage", "models.seer.image.maxImages"),
+        ("permissions.denny", "permissions.deny"),
+        ("mcpServer", "mcpServers"),
+        ("mcpServers.x.comand", "mcpServers.x.command"),
+        ("baseURL", "env.WAVE_BASE_URL"),
+        ("WAVE_FAST_MODEL", "env.WAVE_FAST_MODEL"),
+        ("env.WAVE_VISON_MODEL", "env.WAVE_VISION_MODEL"),
+        ("env.WAVE_BASEURL", "env.WAVE_BASE_URL"),
+    ] {
+        let checks = Rig::new().set(typed, false).wave(&["doctor", "--json"]).exits(1).records();
+        assert_eq!(check(&checks, "settings", typed)["hint"], format!("Did you mean {meant}?"));
+    }
+    let rig = Rig::new();
+    let exported = rig.command("wave").env("WAVE_API_KYE", "sk-typed").arg("doctor").run().exits(1);
+    assert!(
+        exported.text().contains("mean WAVE_API_KEY?") && !exported.text().contains("sk-typed")
+    );
+    assert!(rig.wave(&["doctor", "-m", "blnd"]).text().contains("the entry for blind"));
+}
+
+#[test]
+fn other_programs_keys_are_only_noted() {
+    let rig = Rig::new();
+    rig.set("hooks", 1).set("language", "zh").set("env.NODE_ENV", "test");
+    rig.set("models.seer.capabilities.promptCaching", true);
+    rig.set("models.seer.disableThinkingOptions", true);
+    let checks = rig.wave(&["doctor", "--json"]).exits(0).records();
+    assert_eq!(check(&checks, "settings", "hooks")["status"], "note");
+}
+
+#[test]
+fn a_key_that_is_held_back_is_named() {
+    let rig = Rig::new();
+    let mut doctor = rig.command("wave");
+    let run =
+        doctor.env("WAVE_BASE_URL", format!("{}/other", rig.server.url())).arg("doctor").run();
+    assert!(run.text().contains("WAVE_API_KEY was set for another URL"));
+}

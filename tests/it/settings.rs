@@ -1,5 +1,8 @@
 //! Precedence, where keys go, and trust.
 
+mod pairing;
+mod trust;
+
 use serde_json::json;
 
 use crate::support::{KEY, Reply, Rig, RunExt, Server, files_in, png, read_text, utf16};

@@ -1,6 +1,8 @@
 //! `wave trust`
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
+
+use dialoguer::Confirm;
 
 use crate::cli::Status;
 use crate::records::text;
@@ -8,10 +10,10 @@ use crate::settings::{Settings, trust};
 use crate::stderr::notice;
 
 const AFTER_HELP: &str = "\
-A cloned project could send your key or images elsewhere, or start a program. So the
-endpoints, keys, headers, permissions and MCP servers in its .wave/settings.json,
-.wave/settings.local.json and .mcp.json are used only once you trust them. A change
-to any of them asks again.
+A cloned project could send your key or images elsewhere, or start a program. So its
+.wave/settings.json, .wave/settings.local.json and .mcp.json may choose models, limits
+and sampling options, and all else in them is used only once you trust it. A change
+asks again.
 
 Examples:
   wave trust --dry-run
@@ -19,6 +21,7 @@ Examples:
 
 Exit status:
   0  done
+  1  you said no
   2  could not run";
 
 /// Trust the settings of the project in this directory
@@ -28,6 +31,10 @@ pub struct Args {
     /// Print what would be trusted, and change nothing
     #[arg(long)]
     dry_run: bool,
+
+    /// Do not ask first on a terminal
+    #[arg(short, long, conflicts_with = "dry_run")]
+    yes: bool,
 
     /// Take the trust back
     #[arg(long, conflicts_with = "dry_run")]
@@ -47,12 +54,18 @@ impl Args {
         let claims = trust::claims(&settings);
         for claim in &claims {
             let file = claim.file.strip_prefix(settings.directory()).unwrap_or(&claim.file);
-            let line = format!("{}: {} = {}", file.display(), claim.name, claim.shown);
+            let line = format!("{}: {} = {}", file.display(), claim.value.name, claim.value.shown);
             writeln!(io::stdout(), "{}", text::one_line(&line))?;
         }
         if claims.is_empty() {
             notice(format_args!("{directory} has no settings that need trust"));
         } else if !self.dry_run {
+            let asks = !self.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
+            if asks
+                && !Confirm::new().with_prompt("Trust these values?").default(false).interact()?
+            {
+                return Ok(Status::ItemFailed);
+            }
             trust::grant(&settings)?;
             notice(format_args!("these values are now trusted in {directory}"));
         }

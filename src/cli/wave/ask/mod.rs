@@ -126,8 +126,9 @@ impl Args {
         let mut settings = Settings::load()?.with_mcp_file()?;
         first_run::complete(&mut settings, self.model.model.as_deref()).await?;
         let model = self.model.resolve(&settings)?;
+        model.require_trusted_options()?;
         if !self.dry_run {
-            settings.endpoint(&model.id)?;
+            model.endpoint()?;
         }
         let (settings, events) = (Arc::new(settings), self.events(screen));
         let conversation = self.conversation(&settings)?;

@@ -1,12 +1,11 @@
 //! What `wave doctor` looks at.
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use serde::Serialize;
 use serde_json::json;
 
+use super::line::{Check, Topic, Verdict};
 use crate::cli::model_args::ModelArgs;
 use crate::filters::{Filter, Invocation};
 use crate::paste::clipboard_backends;
@@ -15,53 +14,6 @@ use crate::records::Failure;
 use crate::settings::{Model, Settings, folders};
 use crate::stderr::warnings_only;
 use crate::subagents::{Hidden, Roster, VISION};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Ok,
-    Note,
-    Problem,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "check")]
-pub struct Check {
-    pub topic: &'static str,
-    pub name: String,
-    pub status: Verdict,
-    pub value: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub source: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub hint: Option<String>,
-}
-
-impl Check {
-    fn new(topic: &'static str, name: impl Display, status: Verdict, value: impl Display) -> Self {
-        Self {
-            topic,
-            name: name.to_string(),
-            status,
-            value: value.to_string(),
-            source: None,
-            hint: None,
-        }
-    }
-
-    fn of(topic: &'static str, name: impl Display, result: Result<impl Display, Failure>) -> Self {
-        match result {
-            Ok(value) => Self::new(topic, name, Verdict::Ok, value),
-            Err(failure) => {
-                Self::new(topic, name, Verdict::Problem, &failure).hint(failure.hint.localized())
-            }
-        }
-    }
-
-    fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
-    }
-}
 
 pub struct Doctor {
     settings: Arc<Settings>,
@@ -81,19 +33,23 @@ impl Doctor {
 
     pub fn settings(&self) -> Vec<Check> {
         let mut checks =
-            vec![Check::of("settings", "main model", self.main.clone().map(|model| model.id))];
-        for (name, value, source) in self.settings.in_force() {
-            checks.push(Check {
-                source: Some(source.to_string()),
-                ..Check::new("settings", name, Verdict::Note, value)
-            });
+            vec![Check::of(Topic::Settings, "main model", self.main.clone().map(|model| model.id))];
+        for (value, source) in self.settings.in_force() {
+            let check = Check::new(Topic::Settings, value.name, Verdict::Note, value.shown);
+            checks.push(check.source(source));
+        }
+        for (key, source) in self.settings.unknown_keys() {
+            let verdict = if key.meant.is_some() { Verdict::Problem } else { Verdict::Note };
+            let check = Check::new(Topic::Settings, key.name, verdict, "wave does not read this");
+            let hint = key.meant.map(|meant| format!("Did you mean {meant}?"));
+            checks.push(Check { hint, ..check.source(source) });
         }
         let servers = self
             .settings
             .mcp_servers()
             .map(|servers| servers.into_keys().collect::<Vec<_>>().join(", "));
         if servers.as_ref().map_or(true, |names| !names.is_empty()) {
-            checks.push(Check::of("settings", "MCP servers", servers));
+            checks.push(Check::of(Topic::Settings, "MCP servers", servers));
         }
         checks
     }
@@ -101,23 +57,27 @@ impl Doctor {
     pub fn machine(&self) -> Vec<Check> {
         let mut checks = Vec::from(Filter::ALL.map(|filter| {
             let ran = Invocation::new(filter).args(["--version"]).run(&[]);
-            Check::of("machine", filter.name(), ran.map(|_| filter.program().display().to_string()))
+            Check::of(
+                Topic::Machine,
+                filter.name(),
+                ran.map(|_| filter.program().display().to_string()),
+            )
         }));
         checks.push(match clipboard_backends().join(", then ") {
             none if none.is_empty() => {
-                Check::new("machine", "clipboard", Verdict::Note, "none here")
+                Check::new(Topic::Machine, "clipboard", Verdict::Note, "none here")
                     .hint("From a machine that has one: wave-paste --inline | ssh HOST wave PROMPT")
             }
-            backends => Check::new("machine", "clipboard", Verdict::Ok, backends),
+            backends => Check::new(Topic::Machine, "clipboard", Verdict::Ok, backends),
         });
         checks.push(if cfg!(jpeg_simd) {
-            Check::new("machine", "JPEG", Verdict::Ok, "mozjpeg, with SIMD")
+            Check::new(Topic::Machine, "JPEG", Verdict::Ok, "mozjpeg, with SIMD")
         } else {
-            Check::new("machine", "JPEG", Verdict::Note, "mozjpeg, without SIMD")
+            Check::new(Topic::Machine, "JPEG", Verdict::Note, "mozjpeg, without SIMD")
                 .hint("Photos are fitted faster if nasm is installed before wave is built.")
         });
         checks.push(Check::of(
-            "machine",
+            Topic::Machine,
             "data",
             folders::data_dir().map(|path| path.display().to_string()),
         ));
@@ -129,7 +89,7 @@ impl Doctor {
         let roster = Roster::load(&self.settings, &main);
         if let Ok(agent) = roster.find(VISION) {
             return Check::new(
-                "agents",
+                Topic::Agents,
                 VISION,
                 Verdict::Ok,
                 format!("available, on {}", agent.model.clone().unwrap_or_default()),
@@ -138,28 +98,53 @@ impl Doctor {
         let gated = roster.all().iter().find(|agent| agent.status == Some(Hidden::Gated));
         let reason = gated.and_then(|agent| agent.reason.as_deref()).unwrap_or_default();
         let verdict = if main.sees() { Verdict::Note } else { Verdict::Problem };
-        Check::new("agents", VISION, verdict, format!("not available: {reason}"))
+        Check::new(Topic::Agents, VISION, verdict, format!("not available: {reason}"))
+    }
+
+    /// What the settings add up to for each model.
+    pub fn models(&self) -> Vec<Check> {
+        let check = |model: &Model| {
+            let sight = match model.vision {
+                Some(true) => "sees",
+                Some(false) => "text-only",
+                None => "taken to see",
+            };
+            let endpoint = model.endpoint().ok();
+            let key = endpoint.map_or(String::new(), |endpoint| match endpoint.key {
+                Some(_) => format!(", key from {}", endpoint.key_setting),
+                None => ", no key".into(),
+            });
+            let value = format!("{} dialect, {sight}{key}", model.dialect);
+            let withheld = endpoint.and_then(|endpoint| endpoint.withheld_key.as_ref());
+            let hint = (self.settings.entry_like(&model.id))
+                .map(|id| format!("It has no entry. Was the entry for {id} meant for it?"))
+                .or(withheld
+                    .map(|key| format!("{key} was set for another URL, so it is not sent.")));
+            Check { hint, ..Check::new(Topic::Models, &model.id, Verdict::Note, value) }
+        };
+        self.named_models().iter().map(check).collect()
+    }
+
+    /// The main model, then the others in the settings.
+    fn named_models(&self) -> Vec<Model> {
+        let is_other = |id: &&str| self.main.iter().all(|main| main.id != *id);
+        let others = self.settings.model_ids().into_iter().filter(is_other);
+        self.main.iter().cloned().chain(others.map(|id| self.settings.model(id))).collect()
     }
 
     pub async fn servers(&self, probe: bool) -> Vec<Check> {
-        let mut models: Vec<_> = self.main.iter().cloned().collect();
-        let others = self
-            .settings
-            .model_ids()
-            .into_iter()
-            .filter(|id| self.main.iter().all(|main| main.id != *id));
-        models.extend(others.map(|id| self.settings.model(id)));
+        let models = self.named_models();
         let pings = join_all(models.iter().map(|model| self.provider.ping(model))).await;
 
         let (mut servers, mut probes) = (Vec::new(), Vec::new());
         for (model, ping) in models.iter().zip(pings) {
-            let answers = ping.and_then(|()| self.settings.endpoint(&model.id));
+            let answers = ping.and_then(|()| model.endpoint());
             // One at a time: a local server may hold only one model in memory.
             if probe && answers.is_ok() {
                 probes.push(self.probe(model).await);
             }
             servers.push(Check::of(
-                "servers",
+                Topic::Servers,
                 &model.id,
                 answers.map(|at| format!("{} answers", at.shown())),
             ));
@@ -172,10 +157,10 @@ impl Doctor {
             Ok(VisionProbe::Sees) => (true, "sees images"),
             Ok(VisionProbe::Refuses) => (false, "does not see: its server refuses images"),
             Ok(VisionProbe::Ignores) => (false, "does not see: it named the wrong colour"),
-            Err(failure) => return Check::of("probe", &model.id, Err::<&str, _>(failure)),
+            Err(failure) => return Check::of(Topic::Probe, &model.id, Err::<&str, _>(failure)),
         };
         let verdict = if sees == model.sees() { Verdict::Ok } else { Verdict::Problem };
-        let check = Check::new("probe", &model.id, verdict, finding);
+        let check = Check::new(Topic::Probe, &model.id, verdict, finding);
         if model.vision == Some(sees) {
             return check;
         }

@@ -1,12 +1,14 @@
 //! `wave doctor`
 
 mod checks;
+mod line;
 
 use std::io::{self, Write};
 
 use console::style;
 
-use self::checks::{Check, Doctor, Verdict};
+use self::checks::Doctor;
+use self::line::{Check, Verdict};
 use crate::cli::Status;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::Output;
@@ -48,16 +50,17 @@ impl Args {
         let mut checks = doctor.settings();
         checks.extend(doctor.machine());
         checks.push(doctor.vision());
+        checks.extend(doctor.models());
         checks.extend(doctor.servers(self.probe).await);
 
-        let mut topic = "";
+        let mut topic = None;
         for check in &checks {
             if self.json {
                 Output::new().write(check)?;
                 continue;
             }
-            if std::mem::replace(&mut topic, check.topic) != check.topic {
-                writeln!(io::stdout(), "{}", style(topic).bold())?;
+            if topic.replace(check.topic) != Some(check.topic) {
+                writeln!(io::stdout(), "{}", style(check.topic).bold())?;
             }
             print(check)?;
         }

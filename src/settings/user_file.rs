@@ -1,0 +1,239 @@
+//! Changes to `~/.wave/settings.json` that keep all else in it, and send no key anywhere new.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Map, Value};
+
+use super::endpoint::{is_same_base, parse_base};
+use super::file::{self, SettingsFile};
+use super::lenient::folded;
+use super::name::EntryField;
+use super::pairing::{Pairing, not_a_url};
+use super::{Layer, LayerSource, Model, SHARED_FILE, Settings, Var, folders};
+use crate::records::{Dialect, Failure};
+use crate::store::private;
+
+/// A server that the user chose, before it is in any file.
+#[derive(Clone)]
+pub struct Server {
+    base: String,
+    pub dialect: Dialect,
+    /// None keeps the key that the file has for this base, if it has one.
+    pub key: Option<KeySource>,
+}
+
+#[derive(Clone)]
+pub enum KeySource {
+    Literal(String),
+    /// The name of the environment variable that holds it.
+    Variable(String),
+}
+
+impl Server {
+    pub fn new(url: &str, dialect: Dialect) -> Result<Self, Failure> {
+        let base = parse_base(url.trim()).ok_or_else(|| not_a_url("the URL", url))?;
+        Ok(Self { base: base.as_str().trim_end_matches('/').into(), dialect, key: None })
+    }
+}
+
+#[derive(Clone)]
+pub struct UserFile {
+    path: PathBuf,
+    json: Value,
+    /// The text that was read, to notice another program's change before saving.
+    original: Option<String>,
+}
+
+impl UserFile {
+    /// Refuses a file that wave cannot parse, since saving would lose it.
+    pub fn open() -> Result<Self, Failure> {
+        let home = folders::home()
+            .ok_or_else(|| Failure::fatal("there is no home folder", "Set HOME."))?;
+        let path = home.join(SHARED_FILE);
+        let original = file::read_json(&path)?;
+        let text = original.as_deref().unwrap_or("{}");
+        SettingsFile::parse(text).map_err(|why| file::refusal(&path, why))?;
+        Ok(Self { json: serde_json::from_str(text).unwrap_or_default(), path, original })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The settings that this file alone would give.
+    pub fn settings(&self) -> Settings {
+        let layer = Layer::new(LayerSource::User(self.path.clone()), self.parsed());
+        Settings { layers: vec![layer], directory: PathBuf::new(), grant: None }
+    }
+
+    /// The model `id` as it would be reached on `server`. Nothing changes.
+    pub fn model_on(&self, id: &str, server: &Server) -> Model {
+        let mut changed = self.clone();
+        changed.serve(id, server);
+        changed.settings().model(id)
+    }
+
+    pub fn set_main_model(&mut self, id: &str, server: &Server) {
+        *slot(&mut self.json, "model") = id.into();
+        self.serve(id, server);
+    }
+
+    pub fn set_vision_model(&mut self, id: &str, server: &Server) {
+        // Else the old vision model's URL and key would pass to the new one.
+        self.pin_vision_model();
+        *self.variable(Var::VisionModel) = id.into();
+        self.serve_alone(id, server);
+    }
+
+    pub fn set_vision(&mut self, id: &str, sees: bool) {
+        *slot(slot(self.entry(id), "capabilities"), "vision") = sees.into();
+    }
+
+    pub fn save(&self) -> Result<(), Failure> {
+        if file::read_json(&self.path)? != self.original {
+            let message = "it was changed meanwhile, so nothing was written";
+            return Err(Failure::fatal(message, "Run the command again.").at(&self.path));
+        }
+        // A link into a folder of dotfiles stays a link.
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        private::write(&path, format!("{:#}\n", self.json).as_bytes()).map_err(|error| {
+            let hint = "Check the permissions of the file and its folder.";
+            Failure::fatal(format!("cannot be written: {error}"), hint).at(&path)
+        })
+    }
+
+    /// Makes `server` the one for every model if the file has none yet, else for this one alone.
+    fn serve(&mut self, id: &str, server: &Server) {
+        let file = self.parsed();
+        let is_main_server = match file.var(Var::BaseUrl) {
+            Some(url) => is_same_base(url, &server.base),
+            None => !has_loose_secret(&file),
+        };
+        if is_main_server {
+            if file.var(Var::BaseUrl).is_none() {
+                *self.variable(Var::BaseUrl) = server.base.as_str().into();
+                if server.dialect != Dialect::default() {
+                    *self.variable(Var::Dialect) = server.dialect.name().into();
+                }
+            }
+            if let Some(key) = &server.key {
+                let names = [Var::ApiKey, Var::ApiKeyEnv].map(Var::name).map(String::from);
+                set_key(slot(&mut self.json, "env"), names, Some(key));
+            }
+        }
+        self.serve_alone(id, server);
+    }
+
+    /// Writes into the model's entry whatever would not reach `server` otherwise.
+    fn serve_alone(&mut self, id: &str, server: &Server) {
+        let names = || [EntryField::ApiKey, EntryField::ApiKeyEnv].map(|field| field.to_string());
+        let url = Pairing::new(&self.settings(), id).url().map(String::from);
+        let file = self.parsed();
+        let own = file.model_entry(id).map(|(_, entry)| entry);
+        let has_own_key = own.is_some_and(|own| own.api_key.is_some() || own.api_key_env.is_some());
+        if url.as_deref().and_then(parse_base) != parse_base(&server.base) {
+            if has_own_key && !url.is_some_and(|url| is_same_base(&url, &server.base)) {
+                // That key was set for the entry's old server.
+                set_key(self.entry(id), names(), None);
+            }
+            *slot(self.entry(id), &EntryField::BaseUrl.to_string()) = server.base.as_str().into();
+        }
+        if let Some(key) = &server.key {
+            let (var, value) = match key {
+                KeySource::Literal(key) => (Var::ApiKey, key),
+                KeySource::Variable(name) => (Var::ApiKeyEnv, name),
+            };
+            let is_main_key = file.var(var) == Some(value)
+                && file.var(Var::BaseUrl).is_some_and(|url| is_same_base(url, &server.base));
+            if has_own_key || !is_main_key {
+                set_key(self.entry(id), names(), Some(key));
+            }
+        }
+        if self.settings().model(id).dialect != server.dialect {
+            *slot(self.entry(id), &EntryField::Dialect.to_string()) = server.dialect.name().into();
+        }
+    }
+
+    /// Moves the vision model's variables into its entry, where they stay with that model.
+    fn pin_vision_model(&mut self) {
+        let file = self.parsed();
+        let Some(id) = file.var(Var::VisionModel) else { return };
+        let entry = file.model_entry(id).map(|(_, entry)| entry.clone()).unwrap_or_default();
+        if entry.base_url.is_some() && file.var(Var::VisionBaseUrl).is_some() {
+            // The variables are not this model's, and their key has its URL beside it.
+            return;
+        }
+        for (var, field, is_taken) in [
+            (Var::VisionBaseUrl, EntryField::BaseUrl, false),
+            (
+                Var::VisionApiKey,
+                EntryField::ApiKey,
+                entry.api_key.is_some() || entry.api_key_env.is_some(),
+            ),
+            (Var::VisionDialect, EntryField::Dialect, entry.dialect.is_some()),
+        ] {
+            let Some(value) = file.var(var) else { continue };
+            if !is_taken {
+                *slot(self.entry(id), &field.to_string()) = value.into();
+            }
+            remove(slot(&mut self.json, "env"), var.name());
+        }
+    }
+
+    fn parsed(&self) -> SettingsFile {
+        SettingsFile::parse(&self.json.to_string()).unwrap_or_default()
+    }
+
+    fn variable(&mut self, var: Var) -> &mut Value {
+        slot(slot(&mut self.json, "env"), var.name())
+    }
+
+    fn entry(&mut self, id: &str) -> &mut Value {
+        let spelt = self.parsed().model_entry(id).map(|(spelt, _)| spelt.clone());
+        &mut slot(&mut self.json, "models")[spelt.as_deref().unwrap_or(id)]
+    }
+}
+
+/// Declares in the user's settings whether a model sees. Gives the file's path.
+pub fn record_vision(id: &str, sees: bool) -> Result<PathBuf, Failure> {
+    let mut file = UserFile::open()?;
+    file.set_vision(id, sees);
+    file.save().map(|()| file.path)
+}
+
+/// Whether the file has a secret with no URL beside it, which a new `WAVE_BASE_URL` would get.
+fn has_loose_secret(file: &SettingsFile) -> bool {
+    let is_set = |var| file.var(var).is_some();
+    [Var::ApiKey, Var::ApiKeyEnv, Var::CustomHeaders].into_iter().any(is_set)
+        || is_set(Var::VisionApiKey) && !is_set(Var::VisionBaseUrl)
+        || file.models.values().any(|entry| {
+            entry.base_url.is_none() && (entry.api_key.is_some() || entry.api_key_env.is_some())
+        })
+}
+
+/// Leaves at most one of the two ways to give a key.
+fn set_key(object: &mut Value, [literal, variable]: [String; 2], key: Option<&KeySource>) {
+    remove(object, &literal);
+    remove(object, &variable);
+    match key {
+        Some(KeySource::Literal(key)) => *slot(object, &literal) = key.as_str().into(),
+        Some(KeySource::Variable(name)) => *slot(object, &variable) = name.as_str().into(),
+        None => {}
+    }
+}
+
+/// The value under `key`, however the file spells that. It is added as `null` if absent.
+fn slot<'a>(object: &'a mut Value, key: &str) -> &'a mut Value {
+    if !object.is_object() {
+        *object = Map::new().into();
+    }
+    let mut keys = object.as_object().into_iter().flat_map(Map::keys);
+    let spelt = keys.rfind(|spelt| folded(spelt) == folded(key)).cloned();
+    &mut object[spelt.as_deref().unwrap_or(key)]
+}
+
+fn remove(object: &mut Value, key: &str) {
+    if let Some(object) = object.as_object_mut() {
+        object.retain(|spelt, _| folded(spelt) != folded(key));
+    }
+}
