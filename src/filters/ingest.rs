@@ -21,6 +21,7 @@ impl Fit {
             .option("--max-slices", self.max_slices.filter(|&most| self.tile && most < MAX_SLICES))
             .flag("--ground", !self.keep_transparency)
             .flag("--exact", self.exact)
+            .flag("--lossless", self.lossless)
             .option("--crop", self.crop)
             .option("--max-side", unusual(budget.max_side, usual.max_side))
             .option("--min-side", unusual(budget.min_side, usual.min_side))

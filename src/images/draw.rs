@@ -6,7 +6,7 @@ use super::encode::{Codec, Palette};
 use super::fault::{self, Fault};
 use super::inspect;
 use super::raster::{Channels, Frame, Size, flatten};
-use super::render::{Scene, View};
+use super::render::{Form, Scene, View};
 use crate::records::{Data, Failure};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -41,7 +41,7 @@ impl Canvas {
             scale(self.columns, cell.0, found.width).min(scale(self.rows, cell.1, found.height));
         let size = found.size().within((f64::from(found.size().long()) * scale) as u32);
         fault::contain(|| {
-            let view = View { region: found.size().whole(), size, codec: None };
+            let view = View { region: found.size().whole(), size, form: Form::Frame };
             let frame = Scene::open(bytes, &found, &[view])?.scaled(size, helpers)?;
             let png = || Codec::Png.encode(&frame, helpers).map(Data::from);
             let mut text = String::new();

@@ -93,6 +93,10 @@ pub struct Args {
     #[arg(long)]
     exact: bool,
 
+    /// Keep every colour of a scaled PNG, which takes about three times the bytes
+    #[arg(long)]
+    lossless: bool,
+
     /// Write the images into this folder, and name each `file` in place of `data`
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -176,7 +180,8 @@ impl Args {
         }
         let Self { max_side, max_bytes, min_side, crop, tile, max_slices, exact, .. } = *self;
         let budget = Budget { max_side, max_bytes, min_side, formats };
-        Ok(Fit { budget, crop, tile, max_slices, keep_transparency: !self.ground, exact })
+        let (keep_transparency, lossless) = (!self.ground, self.lossless);
+        Ok(Fit { budget, crop, tile, max_slices, keep_transparency, exact, lossless })
     }
 }
 

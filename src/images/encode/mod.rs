@@ -1,10 +1,10 @@
 //! Encoders that compress each band on its own, so that any thread can take any band.
 
 mod jpeg;
-mod palette;
+mod lossy;
 mod png;
 
-pub use self::palette::Palette;
+pub use self::lossy::{Palette, RunImage, Runs};
 use super::band_pool;
 use super::fault::Fault;
 use super::raster::{Band, Channels, Frame};
@@ -17,11 +17,10 @@ pub const MAX_BAND_ROWS: u32 = 64;
 pub const LONGEST_SIDE: u32 = 65_500;
 
 #[derive(Clone, Copy)]
-pub enum Codec<'a> {
+pub enum Codec {
     Png,
     /// PNG that takes several times as long to be somewhat smaller.
     DensePng,
-    IndexedPng(&'a Palette),
     /// With its quality.
     Jpeg(u8),
 }
@@ -43,7 +42,7 @@ impl Piece {
     }
 }
 
-impl Codec<'_> {
+impl Codec {
     pub fn media_type(self) -> MediaType {
         if let Self::Jpeg(_) = self { MediaType::Jpeg } else { MediaType::Png }
     }
@@ -52,10 +51,6 @@ impl Codec<'_> {
         match self {
             Self::Png => png::compress(band),
             Self::DensePng => png::compress_densely(band),
-            Self::IndexedPng(palette) => {
-                let indices = palette.indices(band);
-                png::compress_indices(Band { channels: Channels::Grey, pixels: &indices, ..band })
-            }
             Self::Jpeg(quality) => jpeg::compress(band, quality).map_err(Fault::damaged),
         }
     }
@@ -64,7 +59,6 @@ impl Codec<'_> {
     pub fn assemble(self, pieces: &[Piece]) -> Vec<u8> {
         match self {
             Self::Png | Self::DensePng => png::assemble(pieces, None),
-            Self::IndexedPng(palette) => png::assemble(pieces, Some(palette)),
             Self::Jpeg(_) => jpeg::assemble(pieces),
         }
     }

@@ -1,23 +1,26 @@
-//! Getting under the byte budget: lossless, then a palette, then JPEG, and only then fewer pixels.
+//! Choosing a codec, and getting under the byte budget: lossless, then a palette, then JPEG, and
+//! only then fewer pixels.
 
 use std::borrow::Cow;
 
-use crate::images::Budget;
-use crate::images::encode::{Codec, Palette};
+use super::Fit;
+use crate::images::encode::{Codec, RunImage};
 use crate::images::fault::Fault;
 use crate::images::raster::{Channels, Frame, Size};
-use crate::images::render::{Rendered, Scene};
-use crate::records::MediaType;
+use crate::images::render::{Form, Rendered, Scene, View};
+use crate::images::{Budget, Structure};
+use crate::records::{MediaType, Region};
 
 const JPEG_QUALITY: u8 = 80;
 /// Lower than these, fewer and cleaner pixels read better.
 const LOWER_JPEG_QUALITIES: [u8; 2] = [60, 45];
 
 pub struct Ladder<'a> {
-    pub budget: &'a Budget,
-    /// Whether to start with PNG.
-    pub lossless: bool,
-    pub helpers: usize,
+    budget: &'a Budget,
+    source: Structure,
+    starts_with_png: bool,
+    lossless: bool,
+    helpers: usize,
 }
 
 pub struct Encoded {
@@ -29,25 +32,50 @@ pub struct Encoded {
     pub squeezed: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Rung {
-    Png,
-    DensePng,
+    Codec(Codec),
+    /// PNG with this many colours.
     Palette(usize),
-    Jpeg(u8),
 }
 
-impl Ladder<'_> {
-    pub fn first_codec(&self) -> Codec<'static> {
-        if self.lossless { Codec::Png } else { Codec::Jpeg(JPEG_QUALITY) }
+impl<'a> Ladder<'a> {
+    pub fn new(fit: &'a Fit, source: Structure, helpers: usize) -> Self {
+        let accepts = |format| fit.budget.formats.contains(&format);
+        let prefers_jpeg = source.media_type == MediaType::Jpeg || !accepts(MediaType::Png);
+        let starts_with_png = !(prefers_jpeg && accepts(MediaType::Jpeg));
+        Self { budget: &fit.budget, source, starts_with_png, lossless: fit.lossless, helpers }
+    }
+
+    /// `region` at `size`, in the form that the first rung takes.
+    pub fn view(&self, region: Region, size: Size) -> View {
+        let form = if self.reduces_colours(size, Size::of(region)) {
+            Form::Runs
+        } else if size.short() >= self.budget.least_side() && self.is_likely_to_fit(size) {
+            Form::File(self.first_codec())
+        } else {
+            Form::Frame
+        };
+        View { region, size, form }
     }
 
     /// The best file within budget for a view rendered at `size` from a region of `shape`.
     pub fn descend(&self, rendered: Rendered, size: Size, shape: Size) -> Result<Encoded, Fault> {
+        let rendered = match rendered {
+            Rendered::Frame(frame) if self.reduces_colours(size, shape) => {
+                Rendered::Runs(RunImage::of(&frame, self.helpers))
+            }
+            rendered => rendered,
+        };
+        let media_type = self.first_codec().media_type();
+        let at_once = |bytes| Ok(Encoded { bytes, media_type, size, squeezed: false });
         let full = match rendered {
-            Rendered::File(bytes) if self.budget.holds_bytes(bytes.len()) => {
-                let media_type = self.first_codec().media_type();
-                return Ok(Encoded { bytes, media_type, size, squeezed: false });
+            Rendered::File(bytes) if self.budget.holds_bytes(bytes.len()) => return at_once(bytes),
+            Rendered::Runs(runs) => {
+                match runs.encode_unnoticeably(self.budget.room(), self.helpers)? {
+                    Some(bytes) => return at_once(bytes),
+                    None => runs.into_frame(),
+                }
             }
             rendered => rendered.into_frame()?,
         };
@@ -80,26 +108,26 @@ impl Ladder<'_> {
         let frame = padded.as_ref().unwrap_or(frame);
         let mut smallest = usize::MAX;
         for (step, rung) in self.rungs(frame.channels).into_iter().enumerate() {
-            let palette;
-            let codec = match rung {
-                Rung::Png => Codec::Png,
-                Rung::DensePng => Codec::DensePng,
-                Rung::Jpeg(quality) => Codec::Jpeg(quality),
+            let (bytes, media_type) = match rung {
                 Rung::Palette(colours) => {
-                    palette = Palette::new(frame, colours);
-                    Codec::IndexedPng(&palette)
+                    let runs = RunImage::of(frame, self.helpers);
+                    (runs.encode_with_palette(colours, self.helpers)?, MediaType::Png)
+                }
+                Rung::Codec(codec) => {
+                    // PNG is slowest on just the images that it cannot fit, so a sample goes first.
+                    let is_doubtful = codec.media_type() == MediaType::Png
+                        && frame.pixels.len() > room
+                        && frame.size.area() > 1 << 18;
+                    let estimate =
+                        if is_doubtful { codec.estimate(frame, self.helpers)? } else { 0 };
+                    if estimate > room + room / 4 {
+                        smallest = smallest.min(estimate);
+                        continue;
+                    }
+                    (codec.encode(frame, self.helpers)?, codec.media_type())
                 }
             };
-            // PNG is slowest on just the images that it cannot fit, so a sample goes first.
-            let is_doubtful = codec.media_type() == MediaType::Png && frame.pixels.len() > room;
-            let estimate = if is_doubtful { codec.estimate(frame, self.helpers)? } else { 0 };
-            if estimate > room + room / 4 && frame.size.area() > 1 << 18 {
-                smallest = smallest.min(estimate);
-                continue;
-            }
-            let bytes = codec.encode(frame, self.helpers)?;
             if bytes.len() <= room {
-                let media_type = codec.media_type();
                 return Ok(Ok(Encoded { bytes, media_type, size, squeezed: step > 0 }));
             }
             smallest = smallest.min(bytes.len());
@@ -109,18 +137,39 @@ impl Ladder<'_> {
 
     fn rungs(&self, channels: Channels) -> Vec<Rung> {
         let allows_jpeg = self.budget.formats.contains(&MediaType::Jpeg);
-        let mut rungs = Vec::new();
-        if self.lossless {
-            rungs.extend([Rung::Png, Rung::DensePng, Rung::Palette(256)]);
+        let mut rungs = vec![Rung::Codec(self.first_codec())];
+        if self.starts_with_png {
+            rungs.extend([Rung::Codec(Codec::DensePng), Rung::Palette(256)]);
             // A coarse palette is worse than JPEG, unless JPEG would cost the transparency.
             if channels == Channels::Rgba || !allows_jpeg {
                 rungs.push(Rung::Palette(64));
             }
+            rungs.extend(allows_jpeg.then_some(Rung::Codec(Codec::Jpeg(JPEG_QUALITY))));
         }
-        if allows_jpeg || !self.lossless {
-            rungs.push(Rung::Jpeg(JPEG_QUALITY));
-            rungs.extend(LOWER_JPEG_QUALITIES.map(Rung::Jpeg));
+        if allows_jpeg {
+            rungs.extend(LOWER_JPEG_QUALITIES.map(|quality| Rung::Codec(Codec::Jpeg(quality))));
         }
         rungs
+    }
+
+    fn first_codec(&self) -> Codec {
+        if self.starts_with_png { Codec::Png } else { Codec::Jpeg(JPEG_QUALITY) }
+    }
+
+    /// Pixels that are not scaled, as in a crop or a slice, keep their exact values.
+    fn reduces_colours(&self, size: Size, shape: Size) -> bool {
+        let is_padded = size.short() < self.budget.least_side();
+        self.starts_with_png && !self.lossless && size != shape && !is_padded
+    }
+
+    /// Whether the first codec is likely to meet the byte budget, so that no pixels need be kept.
+    fn is_likely_to_fit(&self, size: Size) -> bool {
+        let source = self.source.bytes as f64 / self.source.size().area() as f64;
+        let bytes_per_pixel = match self.source.media_type {
+            _ if !self.starts_with_png => 0.8,
+            MediaType::Png => source * 1.5,
+            _ => source * 20.0,
+        };
+        size.area() as f64 * bytes_per_pixel.min(4.0) < self.budget.room() as f64
     }
 }

@@ -15,10 +15,10 @@ use self::tile::Tiling;
 use super::encode::LONGEST_SIDE;
 use super::fault::{self, Fault};
 use super::raster::Size;
-use super::render::{Scene, View};
+use super::render::Scene;
 use super::structure::examine;
 use super::{Budget, Structure, decode, inspect, load, location};
-use crate::records::{Change, Data, Failure, Image, MediaType, Region, Text};
+use crate::records::{Change, Data, Failure, Image, Region, Text};
 
 /// What to ask of wave-shrink.
 #[derive(Debug, Clone, Default)]
@@ -33,6 +33,8 @@ pub struct Fit {
     pub keep_transparency: bool,
     /// Leaves an image within budget byte for byte as it is.
     pub exact: bool,
+    /// Keeps every colour of a scaled PNG, unless the byte budget forbids it.
+    pub lossless: bool,
 }
 
 pub struct Fitted {
@@ -104,18 +106,9 @@ impl Fit {
         let tiling =
             if is_long && task.tile { tile::cut(region, max_side) } else { Tiling::default() };
 
-        let accepts = |format| self.budget.formats.contains(&format);
-        let stays_jpeg = found.media_type == MediaType::Jpeg && accepts(MediaType::Jpeg);
-        let lossless = !stays_jpeg && (accepts(MediaType::Png) || !accepts(MediaType::Jpeg));
-        let ladder = Ladder { budget: &self.budget, lossless, helpers };
+        let ladder = Ladder::new(self, found, helpers);
         let parts = iter::once((region, Size::of(region).within(max_side))).chain(tiling.slices);
-        let views: Vec<_> = parts
-            .map(|(region, size)| {
-                let is_direct = size.short() >= self.budget.least_side()
-                    && self.will_hold(found, size, lossless);
-                View { region, size, codec: is_direct.then(|| ladder.first_codec()) }
-            })
-            .collect();
+        let views: Vec<_> = parts.map(|(region, size)| ladder.view(region, size)).collect();
 
         let rendered = Scene::open(data, &found, &views)?.render(&views, helpers)?;
         let slice = Image {
@@ -140,17 +133,6 @@ impl Fit {
             fitted.advice = Some(advise_tiling(Size::of(region), views[0].size));
         }
         Ok(())
-    }
-
-    /// Whether the first codec is likely to meet the byte budget, so that no pixels need be kept.
-    fn will_hold(&self, found: Structure, size: Size, lossless: bool) -> bool {
-        let source = found.bytes as f64 / found.size().area() as f64;
-        let bytes_per_pixel = match found.media_type {
-            _ if !lossless => 0.8,
-            MediaType::Png => source * 1.5,
-            _ => source * 20.0,
-        };
-        size.area() as f64 * bytes_per_pixel.min(4.0) < self.budget.room() as f64
     }
 
     fn record(&self, image: &mut Image, task: &Task, region: Region, encoded: Encoded) {

@@ -8,6 +8,7 @@ mod colour;
 mod resize;
 mod window;
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::sync::{Mutex, PoisonError};
 
@@ -17,7 +18,7 @@ use self::colour::Conversion;
 use self::resize::Scaler;
 use self::window::{Job, Window};
 use super::decode::Source;
-use super::encode::{Codec, Piece};
+use super::encode::{Codec, Piece, RunImage, Runs};
 use super::fault::Fault;
 use super::raster::{self, Band, Channels, Frame, Size};
 use super::{Structure, band_pool};
@@ -34,12 +35,20 @@ const EXTREME_SCALE: u32 = 64;
 pub struct View {
     pub region: Region,
     pub size: Size,
-    /// Compresses the bands as they come. Without it, or if they must be turned, they make a frame.
-    pub codec: Option<Codec<'static>>,
+    pub form: Form,
+}
+
+/// What becomes of a view's bands as they come. If they must be turned, they always make a frame.
+#[derive(Clone, Copy)]
+pub enum Form {
+    File(Codec),
+    Runs,
+    Frame,
 }
 
 pub enum Rendered {
     File(Vec<u8>),
+    Runs(RunImage),
     Frame(Frame),
 }
 
@@ -47,6 +56,7 @@ impl Rendered {
     pub fn into_frame(self) -> Result<Frame, Fault> {
         match self {
             Self::Frame(frame) => Ok(frame),
+            Self::Runs(runs) => Ok(runs.into_frame()),
             Self::File(file) => {
                 let format = super::media_type(&file).ok_or(Fault::Truncated)?;
                 Source::open(&file, format, 1)?.into_frame()
@@ -83,7 +93,7 @@ impl<'a> Scene<'a> {
 
     /// The whole image as a frame.
     pub fn scaled(self, size: Size, helpers: usize) -> Result<Frame, Fault> {
-        let view = View { region: self.size.whole(), size, codec: None };
+        let view = View { region: self.size.whole(), size, form: Form::Frame };
         self.render(&[view], helpers)?.pop().ok_or(Fault::Truncated)?.into_frame()
     }
 
@@ -94,7 +104,7 @@ impl<'a> Scene<'a> {
         let mut windows: Vec<_> = windows.collect();
         let (decoded, painted) = band_pool::share(
             helpers,
-            |scratch, job: Job| (job.view, painter.paint(scratch, job)),
+            |scratch, job: Job| painter.paint(scratch, job),
             |hand_over| {
                 let spare = || lock(&painter.spare_windows).pop().unwrap_or_default();
                 for y in 0..self.source.size.height {
@@ -105,12 +115,8 @@ impl<'a> Scene<'a> {
             },
         );
         decoded?;
-        let mut pieces: Vec<_> = views.iter().map(|_| Vec::new()).collect();
-        for (view, piece) in painted {
-            pieces[view].extend(piece?);
-        }
-        let parts = painter.sinks.into_iter().zip(pieces);
-        parts.map(|(sink, pieces)| sink.finish(pieces, helpers)).collect()
+        painted.into_iter().collect::<Result<(), _>>()?;
+        painter.sinks.into_iter().map(|sink| sink.finish(helpers)).collect()
     }
 }
 
@@ -125,8 +131,16 @@ struct Painter {
 }
 
 enum Sink {
-    Codec(Codec<'static>),
+    File(Codec, Bands<Piece>),
+    Runs(Bands<Runs>),
     Frame(Mutex<Frame>),
+}
+
+/// By their first rows, since threads finish them in any order.
+type Bands<T> = Mutex<BTreeMap<u32, T>>;
+
+fn in_order<T>(bands: Bands<T>) -> Vec<T> {
+    bands.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().collect()
 }
 
 #[derive(Default)]
@@ -140,8 +154,10 @@ impl Painter {
     fn new(scene: &Scene, views: &[View]) -> Self {
         let Scene { source: Source { channels, profile, .. }, orientation, .. } = scene;
         let painted = if *channels == Channels::Cmyk { Channels::Rgb } else { *channels };
-        let sink = |view: &View| match view.codec {
-            Some(codec) if *orientation == Orientation::NoTransforms => Sink::Codec(codec),
+        let is_upright = *orientation == Orientation::NoTransforms;
+        let sink = |view: &View| match view.form {
+            Form::File(codec) if is_upright => Sink::File(codec, Bands::default()),
+            Form::Runs if is_upright => Sink::Runs(Bands::default()),
             _ => Sink::Frame(Mutex::new(Frame::filled(view.size, painted, 0))),
         };
         Self {
@@ -153,7 +169,7 @@ impl Painter {
         }
     }
 
-    fn paint(&self, scratch: &mut Scratch, job: Job) -> Result<Option<Piece>, Fault> {
+    fn paint(&self, scratch: &mut Scratch, job: Job) -> Result<(), Fault> {
         let Scratch { scaler, pixels, other } = scratch;
         scaler.scale(job.band(), job.axes, job.has_alpha, pixels)?;
         lock(&self.spare_windows).push(job.pixels);
@@ -163,21 +179,27 @@ impl Painter {
         }
         let band = Band { width: job.axes[0].outputs, channels: self.channels, pixels };
         match &self.sinks[job.view] {
-            Sink::Frame(frame) => {
-                lock(frame).paste(band, job.top, self.orientation);
-                Ok(None)
+            Sink::Frame(frame) => lock(frame).paste(band, job.top, self.orientation),
+            Sink::Runs(bands) => {
+                let runs = Runs::of(band);
+                lock(bands).insert(job.top, runs);
             }
-            Sink::Codec(codec) if band.channels == Channels::Rgba && !job.has_alpha => {
-                raster::flatten(band.pixels, other);
-                codec.compress(Band { channels: Channels::Rgb, pixels: other, ..band }).map(Some)
+            Sink::File(codec, pieces) => {
+                let piece = if band.channels == Channels::Rgba && !job.has_alpha {
+                    raster::flatten(band.pixels, other);
+                    codec.compress(Band { channels: Channels::Rgb, pixels: other, ..band })?
+                } else {
+                    codec.compress(band)?
+                };
+                lock(pieces).insert(job.top, piece);
             }
-            Sink::Codec(codec) => codec.compress(band).map(Some),
         }
+        Ok(())
     }
 }
 
 impl Sink {
-    fn finish(self, mut pieces: Vec<Piece>, helpers: usize) -> Result<Rendered, Fault> {
+    fn finish(self, helpers: usize) -> Result<Rendered, Fault> {
         match self {
             Self::Frame(frame) => {
                 let mut frame = frame.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -187,7 +209,9 @@ impl Sink {
                 }
                 Ok(Rendered::Frame(frame))
             }
-            Self::Codec(codec) => {
+            Self::Runs(bands) => Ok(Rendered::Runs(RunImage(in_order(bands)))),
+            Self::File(codec, pieces) => {
+                let mut pieces = in_order(pieces);
                 // Most alpha channels are opaque throughout, so bands go without one until the
                 // first clear pixel. If that comes late, the bands before it are done again.
                 let late = pieces.iter().position(|piece| piece.channels == Channels::Rgba);
