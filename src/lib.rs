@@ -16,6 +16,10 @@ mod settings;
 
 mod images;
 
+mod program;
+
+mod transcode;
+
 mod filters;
 
 mod paste;

@@ -6,14 +6,17 @@ use serde::Serialize;
 
 use super::output::Output;
 use super::{Command, Status};
-use crate::paste::{self, Content, Delivery, Source};
+use crate::paste::{self, Content, Delivery, Paster, Source};
 use crate::records::Code;
+use crate::settings;
 use crate::stderr::notice;
+use crate::transcode::PageRange;
 
 const AFTER_HELP: &str = "\
 Examples:
   wave-paste | wave-imgcheck | wave-shrink    Check and fit the clipboard's image
   wave-paste ~/Screenshots shot.png           A folder's images, then one file
+  wave-paste --convert --pages 2-4 a.pdf      One record a page
   grim - | wave-paste -                       An image's bytes
   wave-paste --inline | ssh host wave 'What is wrong here?'
 
@@ -43,6 +46,14 @@ pub struct Args {
     /// Write a text record if the clipboard holds text and no image
     #[arg(long, conflicts_with = "sources")]
     or_text: bool,
+
+    /// Convert HEIC, AVIF, TIFF, BMP, SVG and PDF [default: "convert" in your settings]
+    #[arg(long)]
+    convert: bool,
+
+    /// Convert only these pages of each PDF and TIFF: 3, 3-7 or 3-
+    #[arg(long, value_name = "RANGE")]
+    pages: Option<PageRange>,
 }
 
 #[derive(Serialize)]
@@ -54,8 +65,9 @@ struct TextRecord {
 impl Command for Args {
     fn run(self) -> anyhow::Result<Status> {
         let mut output = Output::new();
+        let convert = self.convert || self.pages.is_some() || settings::user_converts();
         let sources = if self.sources.is_empty() {
-            match paste::read_clipboard() {
+            match paste::read_clipboard(convert) {
                 Ok(Content::Files(files)) => files.into_iter().map(Source::Path).collect(),
                 Ok(Content::Image(data)) => vec![Source::Bytes(data)],
                 Ok(Content::Other(_, Some(text))) if self.or_text => {
@@ -69,8 +81,9 @@ impl Command for Args {
             self.sources.into_iter().map(Source::from_arg).collect()
         };
         let delivery = if self.inline { Delivery::Inline } else { Delivery::Path };
-        for image in sources.into_iter().flat_map(|source| source.images(delivery)) {
-            if !self.inline && image.as_ref().is_ok_and(|image| image.path.is_none()) {
+        let paster = Paster { delivery, convert, pages: self.pages };
+        for image in sources.into_iter().flat_map(|source| paster.images(source)) {
+            if !self.inline && image.as_ref().is_ok_and(|image| image.data.is_some()) {
                 notice("cannot write a temporary file, so the record carries the bytes");
             }
             output.emit(image.into())?;

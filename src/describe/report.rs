@@ -47,7 +47,8 @@ pub fn write(path: &Path, results: &Results, events: Events) -> io::Result<()> {
         formats,
         ..Budget::default()
     };
-    let ingest = Ingest { fit: Fit { budget, ..Fit::default() }, english: false, events };
+    let ingest =
+        Ingest { fit: Fit { budget, ..Fit::default() }, english: false, convert: false, events };
 
     let (head, tail) = PAGE.split_once("<!-- results -->\n").unwrap_or_default();
     let mut page = BufWriter::new(NamedTempFile::new_in(folder(path))?);

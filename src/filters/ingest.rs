@@ -5,7 +5,7 @@ use std::iter;
 
 use serde::Deserialize;
 
-use super::{Filter, Invocation, Passed, Stage};
+use super::{Filter, Invocation, Passed, Stage, transcoding};
 use crate::images::{self, Budget, Fit, MAX_SLICES};
 use crate::records::{Code, Event, Events, Failure, Image, Input, MediaType};
 
@@ -41,13 +41,15 @@ pub struct Ingest {
     pub fit: Fit,
     /// Errors will be read by a model rather than by the user.
     pub english: bool,
+    /// Other formats are converted instead of refused.
+    pub convert: bool,
     pub events: Events,
 }
 
 impl Ingest {
     /// Files, folders and URLs; with none, the clipboard.
     pub fn sources(&self, sources: &[OsString]) -> Vec<Result<Image, Failure>> {
-        let paste = Invocation::new(Filter::Paste).flag("--", !sources.is_empty()).args(sources);
+        let paste = self.paste().flag("--", !sources.is_empty()).args(sources);
         self.trace(&[&paste, &self.check(), &self.shrink()]);
         // Read lazily, so that the later stages start up while wave-paste runs.
         let paste = paste.start();
@@ -69,7 +71,7 @@ impl Ingest {
         struct TextRecord {
             text: String,
         }
-        let paste = Invocation::new(Filter::Paste).flag("--or-text", true);
+        let paste = self.paste().flag("--or-text", true);
         self.trace(&[&paste, &self.check(), &self.shrink()]);
         match paste.run(&[]) {
             Ok(output) => match serde_json::from_slice(&output.stdout) {
@@ -87,7 +89,8 @@ impl Ingest {
             return records;
         }
         self.trace(&[&self.check(), &self.shrink()]);
-        self.check_and_fit(records.into_iter())
+        let this = self.clone();
+        self.check_and_fit(records.into_iter().map(move |it| transcoding::one(&this, it?)))
     }
 
     pub fn one(&self, image: Image) -> Result<Image, Failure> {
@@ -104,7 +107,9 @@ impl Ingest {
         inputs: I,
     ) -> impl Iterator<Item = (T, Result<Image, Failure>)> + use<T, I> {
         self.trace(&[&self.shrink()]);
-        let this = self.clone();
+        let (this, other) = (self.clone(), self.clone());
+        let inputs =
+            inputs.map(move |(tag, it)| (tag, it.and_then(|it| transcoding::one(&other, it))));
         Stage::start(self.shrink(), inputs)
             .map(move |(tag, passed)| (tag, this.keep_unfitted(passed)))
     }
@@ -140,6 +145,10 @@ impl Ingest {
         Ok(Image { data: Some(data), file: None, ..image })
     }
 
+    fn paste(&self) -> Invocation {
+        Invocation::new(Filter::Paste).flag("--convert", self.convert)
+    }
+
     fn check(&self) -> Invocation {
         Invocation::new(Filter::Imgcheck).flag("--quick", true).in_english(self.english)
     }
@@ -154,7 +163,7 @@ impl Ingest {
     }
 }
 
-fn read_records(stdout: &[u8]) -> Vec<Result<Image, Failure>> {
+pub(super) fn read_records(stdout: &[u8]) -> Vec<Result<Image, Failure>> {
     let lines = stdout.split(|&byte| byte == b'\n').filter(|line| !line.is_empty());
     lines
         .map(|line| Input::from_json(line).map_err(|error| Filter::Paste.unusable(error))?.into())

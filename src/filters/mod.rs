@@ -3,6 +3,7 @@
 mod ingest;
 mod invocation;
 mod stage;
+pub mod transcoding;
 
 pub use self::ingest::{Ingest, Pasted};
 pub use self::invocation::{Filter, Invocation, Started};

@@ -7,7 +7,7 @@ use std::path::Path;
 use infer::MatcherType;
 
 use super::media_type;
-use crate::records::{Code, Failure, Text, text};
+use crate::records::{Code, Failure, Image, Text, text};
 
 const IMAGE_EXTENSIONS: [&str; 23] = [
     "apng", "avif", "bmp", "cr2", "dng", "gif", "heic", "heif", "ico", "jfif", "jp2", "jpe",
@@ -22,10 +22,68 @@ pub fn is_image_file(path: &Path) -> bool {
     if IMAGE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
         return true;
     }
+    read_head(path, 64).is_some_and(|head| {
+        media_type(&head).is_some() || matches!(identify(&head), Kind::Picture(_))
+    })
+}
+
+/// Only regular files are opened: a FIFO would block forever.
+fn read_head(path: &Path, length: usize) -> Option<Vec<u8>> {
     let mut head = Vec::new();
-    path.is_file()
-        && File::open(path).and_then(|file| file.take(64).read_to_end(&mut head)).is_ok()
-        && (media_type(&head).is_some() || matches!(identify(&head), Kind::Picture(_)))
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    file.take(length as u64).read_to_end(&mut head).ok().map(|_| head)
+}
+
+/// A format that is refused unless the user asks for `--convert`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum OtherFormat {
+    Heic,
+    Avif,
+    Tiff,
+    Bmp,
+    Svg,
+    Pdf,
+}
+
+impl OtherFormat {
+    pub fn of(bytes: &[u8]) -> Option<Self> {
+        if media_type(bytes).is_some() {
+            return None;
+        }
+        Some(match identify(bytes) {
+            Kind::Picture("heic") => Self::Heic,
+            Kind::Picture("avif") => Self::Avif,
+            Kind::Picture("tiff") => Self::Tiff,
+            Kind::Picture("bmp") => Self::Bmp,
+            Kind::Svg => Self::Svg,
+            Kind::Pdf => Self::Pdf,
+            _ => return None,
+        })
+    }
+
+    pub fn of_file(path: &Path) -> Option<Self> {
+        Self::of(&read_head(path, HEAD)?)
+    }
+
+    /// That of the record's bytes, so `None` once it has been converted.
+    pub fn of_record(image: &Image) -> Option<Self> {
+        image.data.as_deref().map_or_else(|| Self::of_file(image.source_file()?), Self::of)
+    }
+
+    pub fn has_pages(self) -> bool {
+        matches!(self, Self::Pdf | Self::Tiff)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Heic => "HEIC",
+            Self::Avif => "AVIF",
+            Self::Tiff => "TIFF",
+            Self::Bmp => "BMP",
+            Self::Svg => "SVG",
+            Self::Pdf => "PDF",
+        }
+    }
 }
 
 enum Kind {
@@ -64,6 +122,7 @@ fn identify(bytes: &[u8]) -> Kind {
             "tif" => Kind::Picture("tiff"),
             extension => Kind::Picture(extension),
         },
+        _ if matches!(head.get(..4), Some(b"II+\0" | b"MM\0+")) => Kind::Picture("tiff"),
         // Phones use more HEIF brands than `infer` knows.
         _ if matches!(head.get(4..11), Some(b"ftyphei" | b"ftyphev" | b"ftypmif")) => {
             Kind::Picture("heic")
@@ -76,7 +135,14 @@ fn identify(bytes: &[u8]) -> Kind {
 /// Says what `bytes` are, and how to get an accepted image instead.
 pub fn refuse(bytes: &[u8]) -> Failure {
     let convert = |command: &str| -> Text {
-        (format!("Convert it with {command}."), format!("请先转换格式：{command}。")).into()
+        match OtherFormat::of(bytes) {
+            Some(_) => (
+                format!("Add --convert to wave or wave-paste, or convert it with {command}."),
+                format!("请给 wave 或 wave-paste 加上 --convert，或先转换格式：{command}。"),
+            ),
+            None => (format!("Convert it with {command}."), format!("请先转换格式：{command}。")),
+        }
+        .into()
     };
     let check_source = || -> Text {
         (

@@ -4,12 +4,16 @@ mod clipboard;
 mod folder;
 mod locate;
 mod mentions;
+mod question;
+mod sniff;
 mod source;
 mod stream;
 
 pub use self::clipboard::{Content, backends as clipboard_backends, read as read_clipboard};
 pub use self::folder::{Found, walk};
-pub use self::locate::locate;
+pub use self::locate::{fold_spaces, locate};
 pub use self::mentions::{Mention, mentioned_paths, missing_images};
-pub use self::source::{Delivery, Source};
+pub use self::question::QuestionInput;
+pub use self::sniff::Sniffed;
+pub use self::source::{Delivery, Paster, Source};
 pub use self::stream::{Inputs, Stream, inputs};

@@ -2,15 +2,20 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::iter;
 use std::path::{self, Path, PathBuf};
 
+use tempfile::NamedTempFile;
+
 use super::folder::{Found, walk};
 use super::locate::{has_scheme, locate};
-use crate::images::{self, MAX_FILE_BYTES};
-use crate::records::{Code, Data, Failure, Image, text};
+use super::sniff::{Sniffed, decode_data_url};
+use crate::images::{self, MAX_FILE_BYTES, OtherFormat};
+use crate::program::read_bounded;
+use crate::records::{Change, Code, Data, Failure, Image};
 use crate::store::temp;
+use crate::transcode::{Document, PageRange};
 
 const SIGNATURE_LENGTH: u64 = 16;
 
@@ -32,11 +37,20 @@ pub enum Delivery {
     Inline,
 }
 
+/// Turns sources into records.
+#[derive(Clone, Copy)]
+pub struct Paster {
+    pub delivery: Delivery,
+    pub convert: bool,
+    /// Of each PDF and TIFF; without it, all.
+    pub pages: Option<PageRange>,
+}
+
 impl Source {
     pub fn from_arg(argument: OsString) -> Self {
         match argument.to_str() {
             Some("-") => Self::Stdin,
-            Some(url) if is_data_url(url) && !Path::new(url).exists() => {
+            Some(url) if has_scheme(url.trim_start(), "data:") && !Path::new(url).exists() => {
                 decode_data_url(url).map_or_else(Self::Bad, Self::Bytes)
             }
             Some(url) if has_scheme(url, "http://") || has_scheme(url, "https://") => {
@@ -46,97 +60,131 @@ impl Source {
             None => Self::Path(argument.into()),
         }
     }
+}
 
-    pub fn images(self, delivery: Delivery) -> Images {
-        let image = match self {
-            Self::Path(folder) if folder.is_dir() => return from_folder(&folder, delivery),
-            Self::Path(file) => from_file(&file, delivery),
-            Self::Bytes(data) => from_bytes(data, delivery),
-            Self::Stdin => from_stream(io::stdin(), Path::new("stdin"), delivery),
-            Self::Bad(failure) => Err(failure),
+impl Paster {
+    pub fn images(self, source: Source) -> Images {
+        let images = match source {
+            Source::Path(folder) if folder.is_dir() => Ok(self.folder(&folder)),
+            Source::Path(file) => self.file(&absolute(&file)),
+            Source::Bytes(data) => self.bytes(data),
+            Source::Stdin => self.stream(io::stdin(), Path::new("stdin")),
+            Source::Bad(failure) => Err(failure),
         };
-        Box::new(iter::once(image))
+        images.unwrap_or_else(|failure| one(Err(failure)))
+    }
+
+    fn folder(self, folder: &Path) -> Images {
+        let sources = walk(folder).filter_map(move |found| match found {
+            Found::Image(file) => Some(Source::Path(file)),
+            Found::Skipped(file) => (self.convert && OtherFormat::of_file(&file).is_some())
+                .then_some(Source::Path(file)),
+            Found::Excluded(_) => None,
+            Found::Unreadable(failure) => Some(Source::Bad(failure)),
+        });
+        let mut sources = sources.peekable();
+        // Silence would let a later stage answer as if it had seen the images.
+        let none = sources.peek().is_none().then(|| Source::Bad(no_images().at(&absolute(folder))));
+        Box::new(sources.chain(none).flat_map(move |source| self.images(source)))
+    }
+
+    fn file(self, path: &Path) -> Result<Images, Failure> {
+        let unreadable = |error| Failure::io(path, &error);
+        let file = File::open(path).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        if !metadata.is_file() {
+            return self.stream(file, path);
+        }
+        if let Some(document) = self.convert.then(|| Document::at(path)).flatten() {
+            return self.document(document?, Some(path.into()), None);
+        }
+        let mut image = Image { path: Some(path.into()), ..Image::default() };
+        // JSON cannot hold a name that is not Unicode, and `load` refuses a wrong length unread.
+        let by_name = self.delivery == Delivery::Path && path.to_str().is_some();
+        if !by_name || !(1..=MAX_FILE_BYTES).contains(&metadata.len()) {
+            return self.bytes(images::load(&image)?).map_err(|failure| failure.at(path));
+        }
+        let signature = read_bounded(file.take(SIGNATURE_LENGTH)).map_err(unreadable)?;
+        (image.media_type, image.bytes) = (images::media_type(&signature), Some(metadata.len()));
+        Ok(one(Ok(image)))
+    }
+
+    fn stream(self, stream: impl Read + Send + 'static, name: &Path) -> Result<Images, Failure> {
+        let data = Sniffed::open(stream).and_then(Sniffed::into_file);
+        self.bytes(data.map_err(|error| Failure::io(name, &error))??)
+    }
+
+    fn bytes(self, data: Data) -> Result<Images, Failure> {
+        if !self.convert || OtherFormat::of(&data).is_none() {
+            let (image, saved) = self.saved(data)?;
+            return Ok(one(Ok(Image { path: saved, ..image })));
+        }
+        // Converters read files. This one lasts only as long as the pages take.
+        let copy = NamedTempFile::new().and_then(|mut copy| copy.write_all(&data).map(|()| copy));
+        let copy = copy.map_err(|error| Failure::io(&std::env::temp_dir(), &error))?;
+        let original = self.save(&data);
+        let document = Document::at(copy.path()).unwrap_or_else(|| Err(no_images()));
+        let images = document.and_then(|it| self.document(it, original.clone(), Some(copy)));
+        images.map_err(|failure| Failure { path: original, ..failure })
+    }
+
+    /// One record a page, each made when it is wanted. They name the `original`.
+    fn document(
+        self,
+        document: Document,
+        original: Option<PathBuf>,
+        copy: Option<NamedTempFile>,
+    ) -> Result<Images, Failure> {
+        let pages = document.select(self.pages)?;
+        let mut too_much = None;
+        Ok(Box::new(pages.into_iter().map(move |page| {
+            let _kept_until_the_last_page = &copy;
+            // After one page has run into a limit, the rest are not given as long again.
+            let data = match (&too_much, self.delivery) {
+                (Some(failure), _) => Err(Failure::clone(failure)),
+                (None, Delivery::Path) => document.render_cached(page),
+                (None, Delivery::Inline) => document.render(page),
+            };
+            too_much = data.as_ref().err().filter(|it| it.code == Code::TooLarge).cloned();
+            let named = Image { page, pages: document.page_count(), ..Image::default() };
+            let (image, file) = data.and_then(|data| self.saved(data)).map_err(|failure| {
+                let failure = named.fail(Failure { path: None, ..failure });
+                original.iter().fold(failure, |failure, path| failure.at(path))
+            })?;
+            let has_path =
+                |path: &PathBuf| self.delivery == Delivery::Path && path.to_str().is_some();
+            let path = original.clone().filter(has_path);
+            Ok(Image {
+                path,
+                file,
+                page,
+                pages: named.pages,
+                changes: vec![Change::Converted],
+                ..image
+            })
+        })))
+    }
+
+    /// A record of `data`, and the file that now holds it. Bytes that are not saved stay inside.
+    fn saved(self, data: Data) -> Result<(Image, Option<PathBuf>), Failure> {
+        let mut image = Image::default();
+        images::inspect(&data)?.describe(&mut image);
+        let file = self.save(&data);
+        image.data = file.is_none().then_some(data);
+        Ok((image, file))
+    }
+
+    fn save(self, data: &Data) -> Option<PathBuf> {
+        (self.delivery == Delivery::Path).then(|| temp::save(data).ok())?
     }
 }
 
-fn from_folder(folder: &Path, delivery: Delivery) -> Images {
-    let images = walk(folder).filter_map(move |found| match found {
-        Found::Image(file) => Some(from_file(&file, delivery)),
-        Found::Skipped(_) | Found::Excluded(_) => None,
-        Found::Unreadable(failure) => Some(Err(failure)),
-    });
-    let mut images = images.peekable();
-    // Silence would let a later stage answer as if it had seen the images.
-    let none = images.peek().is_none().then(|| Err(no_images().at(&absolute(folder))));
-    Box::new(images.chain(none))
-}
-
-fn from_file(path: &Path, delivery: Delivery) -> Result<Image, Failure> {
-    let path = absolute(path);
-    let unreadable = |error| Failure::io(&path, &error);
-    let mut file = File::open(&path).map_err(unreadable)?;
-    let metadata = file.metadata().map_err(unreadable)?;
-    if !metadata.is_file() {
-        return from_stream(file, &path, delivery);
-    }
-    let mut image = Image { path: Some(path.clone()), ..Image::default() };
-    // JSON cannot hold a name that is not Unicode, and `load` refuses a wrong length unread.
-    let by_name = delivery == Delivery::Path && path.to_str().is_some();
-    if !by_name || !(1..=MAX_FILE_BYTES).contains(&metadata.len()) {
-        return from_bytes(images::load(&image)?, delivery).map_err(|failure| failure.at(&path));
-    }
-    let signature = read_signature(&mut file).map_err(unreadable)?;
-    (image.media_type, image.bytes) = (images::media_type(&signature), Some(metadata.len()));
-    Ok(image)
-}
-
-/// An image's bytes, or a data URL, which is often too long to be an argument.
-fn from_stream(mut stream: impl Read, name: &Path, delivery: Delivery) -> Result<Image, Failure> {
-    let unreadable = |error| Failure::io(name, &error);
-    let signature = read_signature(&mut stream).map_err(unreadable)?;
-    let stream = signature.chain(stream);
-    if images::media_type(&signature).is_some() {
-        return from_bytes(images::read(stream, 0).map_err(unreadable)??, delivery);
-    }
-    let bytes = read_bounded(stream).map_err(unreadable)?;
-    match text::read(&*bytes).ok().filter(|text| is_data_url(text)) {
-        Some(url) => from_bytes(decode_data_url(&url)?, delivery),
-        None => from_bytes(bytes.into(), delivery),
-    }
-}
-
-/// Bytes that cannot be saved stay in the record.
-fn from_bytes(data: Data, delivery: Delivery) -> Result<Image, Failure> {
-    let mut image = Image::default();
-    images::inspect(&data)?.describe(&mut image);
-    if delivery == Delivery::Path {
-        image.path = temp::save(&data).ok();
-    }
-    image.data = image.path.is_none().then_some(data);
-    Ok(image)
-}
-
-fn read_signature(stream: &mut impl Read) -> io::Result<Vec<u8>> {
-    read_bounded(stream.take(SIGNATURE_LENGTH))
-}
-
-/// Stops just past the limit, which is enough for the image to be refused.
-pub fn read_bounded(stream: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn one(image: Result<Image, Failure>) -> Images {
+    Box::new(iter::once(image))
 }
 
 fn absolute(path: &Path) -> PathBuf {
     path::absolute(path).unwrap_or_else(|_| path.to_owned())
-}
-
-fn is_data_url(text: &str) -> bool {
-    has_scheme(text.trim_start(), "data:")
-}
-
-fn decode_data_url(url: &str) -> Result<Data, Failure> {
-    Data::from_url(url.trim()).ok_or_else(bad_data_url)
 }
 
 fn no_images() -> Failure {
@@ -144,19 +192,8 @@ fn no_images() -> Failure {
         Code::NoImage,
         ("this folder holds no images", "这个文件夹里没有图片"),
         (
-            "Check the path. Hidden files and folders are left out unless you name them.",
-            "请检查路径。隐藏的文件和文件夹须直接指定才会读取。",
-        ),
-    )
-}
-
-fn bad_data_url() -> Failure {
-    Failure::new(
-        Code::Corrupt,
-        ("the data URL is not valid", "data URL 无效"),
-        (
-            "Copy it whole and quote it: 'data:image/png;base64,...'.",
-            "请完整复制并加上引号：'data:image/png;base64,...'。",
+            "Check the path. Hidden files are left out unless named, and PDFs without --convert.",
+            "请检查路径。隐藏的文件和文件夹须直接指定才会读取；PDF 须加上 --convert。",
         ),
     )
 }

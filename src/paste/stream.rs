@@ -1,14 +1,16 @@
 //! What a filter is given: files, or on stdin records, paths or one image's bytes.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use crate::images;
-use crate::records::{Code, Data, Failure, Frames, Input, Origin, text};
+use super::locate::from_windows;
+use super::sniff::{Decoded, Shape, Sniffed};
+use crate::records::{Code, Data, Failure, Frames, Input, Origin};
 
-const BUFFER: usize = 64 << 10;
+/// Longer than any system's paths.
+const MAX_PATH_BYTES: u64 = 128 << 10;
 
 pub type Inputs = Box<dyn Iterator<Item = Input> + Send>;
 
@@ -21,34 +23,30 @@ pub fn inputs(files: Vec<PathBuf>) -> Inputs {
         } else if let Some(pipe) = open_pipe(&file) {
             Stream::open(pipe)
         } else {
-            return Box::new(iter::once(Input::from_path(&file, Origin::Named)));
+            return Box::new(iter::once(from_path(&file, Origin::Named)));
         };
-        stream
-            .map_or_else(|error| Box::new(iter::once(unreadable(&error))) as _, Stream::into_inputs)
+        stream.map_or_else(
+            |error| Box::new(iter::once(Input::Bad(unreadable(&error)))) as _,
+            Stream::into_inputs,
+        )
     }))
 }
 
-type Decoded = BufReader<Box<dyn Read + Send>>;
-
-/// What stdin turned out to hold.
+/// What a filter's stdin turned out to hold.
 pub enum Stream {
     ImageBytes(Result<Data, Failure>),
     Json(Frames<Decoded>),
-    Paths(io::Split<Decoded>),
+    /// With the byte that ends each.
+    Paths(Decoded, u8),
 }
 
 impl Stream {
     pub fn open(source: impl Read + Send + 'static) -> io::Result<Self> {
-        let (head, source) = peek(source)?;
-        if text::looks_binary(&head) || is_mistaken_download(&head) {
-            return Ok(Self::ImageBytes(images::read(source, 0)?));
-        }
-        let (head, source) = peek(text::decoded(source))?;
-        let source: Decoded = BufReader::with_capacity(BUFFER, Box::new(source));
-        Ok(if starts_json(&head) {
-            Self::Json(Frames::new(source))
-        } else {
-            Self::Paths(source.split(if head.contains(&0) { 0 } else { b'\n' }))
+        let stream = Sniffed::open(source)?;
+        Ok(match stream.shape {
+            Shape::Json => Self::Json(Frames::new(stream.into_text())),
+            Shape::Lines(end) => Self::Paths(stream.into_text(), end),
+            _ => Self::ImageBytes(stream.into_file()?),
         })
     }
 
@@ -56,10 +54,10 @@ impl Stream {
         match self {
             Self::ImageBytes(data) => Box::new(iter::once(Input::from_data(data))),
             Self::Json(frames) => until_error(frames, |frame| Some(Input::from_frame(&frame))),
-            Self::Paths(entries) => until_error(entries, |entry| {
+            Self::Paths(list, end) => until_error(entries(list, end), |entry| {
                 let path = listed_path(entry);
                 let wanted = !path.as_os_str().is_empty() && !path.is_dir();
-                wanted.then(|| Input::from_path(&path, Origin::Listed))
+                wanted.then(|| from_path(&path, Origin::Listed))
             }),
         }
     }
@@ -74,18 +72,26 @@ fn open_pipe(path: &Path) -> Option<File> {
     is_pipe.then(|| File::open(path).ok())?
 }
 
-/// A web page, an SVG or a Git LFS pointer in an image's place, which the check will name.
-fn is_mistaken_download(head: &[u8]) -> bool {
-    head.trim_ascii_start().starts_with(b"<") || head.starts_with(b"version http")
+fn from_path(path: &Path, origin: Origin) -> Input {
+    let translated = path.to_str().and_then(from_windows);
+    Input::from_path(translated.as_deref().unwrap_or(path), origin)
 }
 
-/// Tells records from paths such as `[draft] a.png`.
-fn starts_json(head: &[u8]) -> bool {
-    let mut tokens = head.iter().filter(|byte| !byte.is_ascii_whitespace());
-    matches!(
-        (tokens.next(), tokens.next()),
-        (Some(b'['), None | Some(b'{' | b']')) | (Some(b'{'), None | Some(b'"' | b'}'))
-    ) || head.trim_ascii_start().starts_with(b"{") && head.contains(&b':')
+fn entries(mut list: Decoded, end: u8) -> impl Iterator<Item = io::Result<Vec<u8>>> {
+    iter::from_fn(move || {
+        let mut entry = Vec::new();
+        match list.by_ref().take(MAX_PATH_BYTES).read_until(end, &mut entry) {
+            Ok(0) => None,
+            Ok(length) if length as u64 == MAX_PATH_BYTES => {
+                Some(Err(io::Error::other("a line is too long to be a path")))
+            }
+            Ok(_) => {
+                entry.pop_if(|last| *last == end);
+                Some(Ok(entry))
+            }
+            Err(error) => Some(Err(error)),
+        }
+    })
 }
 
 /// The path on a line, which a person may have indented or Explorer quoted.
@@ -106,22 +112,6 @@ fn listed_path(entry: Vec<u8>) -> PathBuf {
     }
 }
 
-/// The start of `source`, without waiting for more than a signature's worth, and all of it.
-fn peek<R: Read>(source: R) -> io::Result<(Vec<u8>, impl Read + use<R>)> {
-    let mut source = BufReader::with_capacity(BUFFER, source);
-    let mut head = Vec::new();
-    while head.trim_ascii_start().len() < 12 && head.len() < BUFFER {
-        let more = source.fill_buf()?;
-        let count = more.len();
-        if count == 0 {
-            break;
-        }
-        head.extend_from_slice(more);
-        source.consume(count);
-    }
-    Ok((head.clone(), io::Cursor::new(head).chain(source)))
-}
-
 /// Maps items to inputs. A read error is the last input, since it would repeat forever.
 fn until_error<T>(
     items: impl Iterator<Item = io::Result<T>> + Send + 'static,
@@ -137,17 +127,17 @@ fn until_error<T>(
                 },
                 Err(error) => {
                     items = None;
-                    return Some(unreadable(&error));
+                    return Some(Input::Bad(unreadable(&error)));
                 }
             }
         }
     }))
 }
 
-fn unreadable(error: &io::Error) -> Input {
-    Input::Bad(Failure::new(
+pub(super) fn unreadable(error: &io::Error) -> Failure {
+    Failure::new(
         Code::Unreadable,
         (format!("stdin cannot be read: {error}"), format!("无法读取标准输入：{error}")),
         ("Pipe in records, paths or one image.", "请通过管道传入记录、路径或一张图片。"),
-    ))
+    )
 }

@@ -89,7 +89,9 @@ impl Failure {
     }
 
     fn place(&self) -> String {
-        self.path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default()
+        let page = self.extra.get("page").and_then(serde_json::Value::as_u64);
+        let page = page.map(|page| format!(" page {page}")).unwrap_or_default();
+        self.path.as_ref().map(|path| format!("{}{page}: ", path.display())).unwrap_or_default()
     }
 }
 

@@ -3,11 +3,16 @@
 //! A JSON parser's own stream stops at the first fault. Here a damaged object
 //! costs only itself, and an array of any length takes the memory of one item.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
+
+/// Room for the base64 of the largest image.
+pub const MAX_RECORD_BYTES: usize = 384 << 20;
 
 pub struct Frames<R> {
     reader: R,
     line: usize,
+    /// On the bytes of one frame.
+    limit: usize,
 }
 
 /// One object's text, or one line of something else.
@@ -18,7 +23,7 @@ pub struct Frame {
 
 impl<R: BufRead> Frames<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, line: 1 }
+        Self { reader, line: 1, limit: MAX_RECORD_BYTES }
     }
 
     fn read(&mut self) -> io::Result<Option<Frame>> {
@@ -27,7 +32,13 @@ impl<R: BufRead> Frames<R> {
         if first == b'{' {
             self.read_object(&mut frame.json)?;
         } else {
-            self.reader.read_until(b'\n', &mut frame.json)?;
+            self.reader.by_ref().take(self.limit as u64 + 1).read_until(b'\n', &mut frame.json)?;
+        }
+        if frame.json.len() > self.limit {
+            let (line, limit) = (self.line, self.limit >> 20);
+            return Err(io::Error::other(format!(
+                "line {line} starts a record of over {limit} MiB"
+            )));
         }
         self.line += memchr::memchr_iter(b'\n', &frame.json).count();
         Ok(Some(frame))
@@ -53,7 +64,7 @@ impl<R: BufRead> Frames<R> {
             let taken = end.unwrap_or(buffer.len());
             json.extend_from_slice(&buffer[..taken]);
             self.reader.consume(taken);
-            if end.is_some() || taken == 0 {
+            if end.is_some() || taken == 0 || json.len() > self.limit {
                 return Ok(());
             }
         }
@@ -138,6 +149,16 @@ mod tests {
         for buffer in 1..text.len() {
             let expected = [(1, r#"{"a":"}\"\\"}"#.into()), (2, "{\n \"b\": [\n{}\n]\n}".into())];
             assert_eq!(frames(text, buffer), expected);
+        }
+    }
+
+    #[test]
+    fn an_endless_record_or_line_is_an_error() {
+        for start in [r#"{"a":""#, "{", "x"] {
+            let endless = io::BufReader::new(start.as_bytes().chain(io::repeat(b'x')));
+            let mut frames = Frames { limit: 1 << 20, ..Frames::new(endless) };
+            let error = frames.next().unwrap().err().unwrap();
+            assert_eq!(error.to_string(), "line 1 starts a record of over 1 MiB");
         }
     }
 

@@ -17,6 +17,12 @@ pub struct Image {
     /// The untouched original.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
+    /// The page of a converted PDF or TIFF, from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page: Option<u32>,
+    /// How many pages that document has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pages: Option<u32>,
     #[serde(alias = "mimeType", deserialize_with = "claim")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub media_type: Option<MediaType>,
@@ -118,6 +124,9 @@ impl Image {
         if let Some(path) = &self.path {
             caption += &format!(" {}", path.display());
         }
+        if let Some(page) = self.page {
+            caption += &format!(" page {page}");
+        }
         text::one_line(&caption)
     }
 
@@ -131,11 +140,12 @@ impl Image {
         (self.width.unwrap_or(0), self.height.unwrap_or(0))
     }
 
-    /// Makes `failure` this image's error record, keeping its path and unknown fields.
+    /// Makes `failure` this image's error record, keeping its path, page and unknown fields.
     pub fn fail(&self, failure: Failure) -> Failure {
         let path = self.path.clone().or(failure.path).or_else(|| self.file.clone());
         let mut extra = self.extra.clone();
         extra.retain(|name, _| !["code", "message", "hint"].contains(&name.as_str()));
+        extra.extend(self.page.map(|page| ("page".into(), page.into())));
         Failure { path, extra, ..failure }
     }
 }

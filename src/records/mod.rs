@@ -17,7 +17,7 @@ pub use self::data::{Data, base64_len};
 pub use self::dialect::Dialect;
 pub use self::event::{Event, Events};
 pub use self::failure::{Code, Failure};
-pub use self::frames::{Frame, Frames};
+pub use self::frames::{Frame, Frames, MAX_RECORD_BYTES};
 pub use self::image::{Attachment, Change, Ground, Image, MediaType, Original, Region};
 pub use self::input::{Input, Origin};
 pub use self::language::Text;

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{self, Path, PathBuf};
 
-use crate::paste::locate;
+use crate::paste::{fold_spaces, locate};
 use crate::records::{Code, Failure, Image, Message};
 use crate::store::{Conversation, file_hash, temp};
 
@@ -140,9 +140,4 @@ fn is_at(image: &Image, path: &Path) -> bool {
     told_path(image).is_some_and(|told| {
         fold_spaces(&told.to_string_lossy()) == fold_spaces(&path.to_string_lossy())
     })
-}
-
-/// Models write a plain space for the odd ones in macOS's screenshot names.
-pub(super) fn fold_spaces(text: &str) -> String {
-    text.replace(|c: char| c.is_whitespace() && c != '\n', " ")
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::read_scope::{fold_spaces, told_path};
+use super::read_scope::told_path;
 use super::{Output, ReadScope, read};
 use crate::filters::Ingest;
-use crate::paste::{mentioned_paths, missing_images};
+use crate::paste::{fold_spaces, mentioned_paths, missing_images};
 use crate::records::{Failure, Image};
 
 enum Name<'a> {

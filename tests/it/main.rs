@@ -13,6 +13,8 @@ mod convert;
 mod describe;
 mod docs;
 mod doctor;
+#[cfg(unix)]
+mod formats;
 mod history;
 mod manuals;
 mod mcp;

@@ -177,7 +177,7 @@ impl Args {
     ) -> anyhow::Result<Status> {
         let budget = budget_under(&describer.model.image);
         let fit = Fit { budget, tile: !self.no_tile, exact: self.exact, ..Fit::default() };
-        let ingest = Ingest { fit, english: false, events: events.clone() };
+        let ingest = Ingest { fit, english: false, convert: false, events: events.clone() };
         let output = Output::new();
         let print = |line: &[u8]| output.write_json(line);
         let mut batch =

@@ -10,14 +10,14 @@ use crate::describe::Describer;
 use crate::filters::{Fit, Ingest};
 use crate::mcp::server::Server;
 use crate::provider::Provider;
-use crate::settings::{Settings, folders};
+use crate::settings::{self, Settings, folders};
 use crate::stderr::warnings_only;
 use crate::store::Conversation;
 use crate::tools::ReadScope;
 
 const AFTER_HELP: &str = "\
 Offers describe_image, answered by the vision model, and read_image, for models that
-see. Both scope the files under the working directory and --add-dir, but no hidden one.
+see. Both reach the files under the working directory and --add-dir, but no hidden one.
 
 Examples:
   claude mcp add wave -- wave mcp --clipboard
@@ -39,6 +39,10 @@ pub struct Args {
     #[arg(long)]
     clipboard: bool,
 
+    /// Convert HEIC, AVIF, TIFF, BMP, SVG and PDF [default: "convert" in your settings]
+    #[arg(long)]
+    convert: bool,
+
     /// Let the tools reach this folder too (repeatable)
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     add_dir: Vec<PathBuf>,
@@ -54,7 +58,9 @@ impl Args {
         });
         let roots = ReadScope::roots(&folders::working_dir()?, &self.add_dir)?;
         let scope = ReadScope::new(&roots, &Conversation::in_memory());
-        let ingest = Ingest { fit: Fit { tile: true, ..Fit::default() }, english: true, events };
+        let convert = self.convert || settings::user_converts();
+        let ingest =
+            Ingest { fit: Fit { tile: true, ..Fit::default() }, english: true, convert, events };
         Server { describer, scope, ingest, clipboard: self.clipboard }.run().await?;
         Ok(Status::Success)
     }

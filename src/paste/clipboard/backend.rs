@@ -7,6 +7,7 @@ use super::Offer;
 use super::helper::{WlPaste, Xclip};
 use super::problem::{self, Problem};
 use super::script::Snapshot;
+use crate::paste::locate::is_wsl;
 use crate::records::Failure;
 
 const OVERRIDE: &str = "WAVE_CLIPBOARD";
@@ -116,10 +117,6 @@ pub fn none_applies() -> Failure {
     } else {
         problem::no_display()
     }
-}
-
-fn is_wsl() -> bool {
-    is_set("WSL_DISTRO_NAME") || is_set("WSL_INTEROP")
 }
 
 fn is_set(variable: &str) -> bool {

@@ -13,10 +13,11 @@ use x11rb::protocol::xproto::{
 use x11rb::rust_connection::RustConnection;
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::helper::{TO_LIST, TO_READ, in_background};
+use super::helper::{TO_LIST, TO_READ};
 use super::{Offer, Problem};
 use crate::images::MAX_FILE_BYTES;
-use crate::paste::source::read_bounded;
+use crate::program::on_thread;
+use crate::program::read_bounded;
 
 pub struct Wayland;
 
@@ -57,7 +58,7 @@ fn within<T: Send + 'static>(
     limit: Duration,
     job: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T, Problem> {
-    let result = in_background(job).recv_timeout(limit).map_err(|_| Problem::TimedOut(limit))?;
+    let result = on_thread(job).recv_timeout(limit).map_err(|_| Problem::TimedOut(limit))?;
     result.map_err(|error| Problem::NoHelper(Some(error.to_string())))
 }
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::problem::no_image;
-use super::{Content, Offer, Problem, bitmap};
-use crate::images;
+use super::{Content, Offer, Problem};
+use crate::images::{self, OtherFormat};
 use crate::paste::locate::from_file_url;
 use crate::records::{Failure, text};
+use crate::transcode::bitmap;
 
 const FILE_LISTS: [&str; 3] =
     ["text/uri-list", "x-special/gnome-copied-files", "x-special/mate-copied-files"];
@@ -27,13 +28,13 @@ const TEXTS: [&str; 4] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain
 const NAUTILUS: &str = "x-special/nautilus-clipboard";
 
 /// Copied files win, since the image beside them is only their icon; then an image; then text.
-pub fn content(offer: &mut dyn Offer) -> Result<Content, Problem> {
+pub fn content(offer: &mut dyn Offer, convert: bool) -> Result<Content, Problem> {
     let types = offer.types()?;
     if types.is_empty() {
         return Err(Problem::Empty);
     }
     for list in offered(&types, &FILE_LISTS) {
-        if let Some(files) = copied_files(&read_text(offer, list)?) {
+        if let Some(files) = copied_files(&read_text(offer, list)?, convert) {
             return Ok(files);
         }
     }
@@ -41,13 +42,15 @@ pub fn content(offer: &mut dyn Offer) -> Result<Content, Problem> {
     let other = types.iter().find(|name| name.starts_with("image/") && !IMAGES.contains(&&***name));
     for media_type in offered(&types, &IMAGES).chain(other.map(String::as_str)) {
         let bytes = offer.read(media_type);
-        match bytes.and_then(|bytes| decodable(bytes).map_err(|f| Problem::BadImage(f.into()))) {
+        match bytes
+            .and_then(|bytes| decodable(bytes, convert).map_err(|f| Problem::BadImage(f.into())))
+        {
             Ok(image) => return Ok(Content::Image(image.into())),
             Err(problem @ Problem::TimedOut(_)) => return Err(problem),
             Err(problem) => first_problem = first_problem.or(Some(problem)),
         }
     }
-    first_problem.map_or_else(|| without_image(offer, &types), Err)
+    first_problem.map_or_else(|| without_image(offer, &types, convert), Err)
 }
 
 /// Those of `wanted` that are on offer, as the owner spells them.
@@ -56,16 +59,23 @@ fn offered<'a>(types: &'a [String], wanted: &'a [&str]) -> impl Iterator<Item = 
     wanted.iter().filter_map(find).map(String::as_str)
 }
 
-fn decodable(bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
-    bitmap::to_png(&bytes).unwrap_or_else(|| images::verify(&bytes).map(|_| bytes))
+fn decodable(bytes: Vec<u8>, convert: bool) -> Result<Vec<u8>, Failure> {
+    match bitmap::from_clipboard(&bytes) {
+        Some(png) => png,
+        None if convert && OtherFormat::of(&bytes).is_some() => Ok(bytes),
+        None => images::verify(&bytes).map(|_| bytes),
+    }
 }
 
 /// The files of a list, whose other lines are comments, `copy` or `cut`, or web addresses.
-fn copied_files(list: &str) -> Option<Content> {
+fn copied_files(list: &str, convert: bool) -> Option<Content> {
     let entry = |line: &str| from_file_url(line).or(line.starts_with('/').then(|| line.into()));
     let files: Vec<PathBuf> =
         list.split(['\r', '\n', '\0']).map(str::trim).filter_map(entry).collect();
-    let images: Vec<_> = files.iter().filter(|file| images::is_image_file(file)).cloned().collect();
+    let is_wanted = |file: &&PathBuf| {
+        images::is_image_file(file) || convert && OtherFormat::of_file(file).is_some()
+    };
+    let images: Vec<_> = files.iter().filter(is_wanted).cloned().collect();
     if !images.is_empty() {
         return Some(Content::Files(images));
     }
@@ -74,10 +84,16 @@ fn copied_files(list: &str) -> Option<Content> {
     Some(Content::Other(failure.at(files.first()?), Some(paths.join("\n"))))
 }
 
-fn without_image(offer: &mut dyn Offer, types: &[String]) -> Result<Content, Problem> {
+fn without_image(
+    offer: &mut dyn Offer,
+    types: &[String],
+    convert: bool,
+) -> Result<Content, Problem> {
     let text = offered(types, &TEXTS).next().map(|name| read_text(offer, name)).transpose()?;
     let text = text.filter(|text| !text.is_empty());
-    if let Some(files) = text.as_ref().and_then(|text| copied_files(text.strip_prefix(NAUTILUS)?)) {
+    if let Some(files) =
+        text.as_ref().and_then(|text| copied_files(text.strip_prefix(NAUTILUS)?, convert))
+    {
         return Ok(files);
     }
     let message = match text {

@@ -1,7 +1,6 @@
 //! The clipboard. Every back end offers bytes by media type, and one rule picks among them.
 
 mod backend;
-mod bitmap;
 #[cfg(all(unix, not(target_vendor = "apple")))]
 mod builtin;
 mod choose;
@@ -19,7 +18,7 @@ use crate::records::{Data, Failure};
 pub enum Content {
     /// Image files, copied in a file manager.
     Files(Vec<PathBuf>),
-    /// A PNG, JPEG, GIF or WebP that decodes.
+    /// A PNG, JPEG, GIF or WebP that decodes, or with `convert` an image in another format.
     Image(Data),
     /// No image: the failure that says so, and the text in its place, if any.
     Other(Failure, Option<String>),
@@ -38,10 +37,10 @@ pub fn backends() -> Vec<&'static str> {
 
 /// Asks each back end in turn until one knows what was copied. Text ends the search as an image
 /// does, since a later back end could only hold something older.
-pub fn read() -> Result<Content, Failure> {
+pub fn read(convert: bool) -> Result<Content, Failure> {
     let mut worst: Option<(Backend, Problem)> = None;
     for backend in Backend::wanted()? {
-        match backend.open().and_then(|mut offer| choose::content(&mut *offer)) {
+        match backend.open().and_then(|mut offer| choose::content(&mut *offer, convert)) {
             Ok(content) => return Ok(content),
             Err(problem) => {
                 if worst.as_ref().is_none_or(|(_, known)| problem.weight() > known.weight()) {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::backend::Backend;
+use crate::program::RunError;
 use crate::records::{Code, Failure, text};
 
 const OVER_SSH: &str = "Over SSH, paste on your own machine: \
@@ -20,6 +21,15 @@ pub enum Problem {
     NoHelper(Option<String>),
     TimedOut(Duration),
     BadImage(Box<Failure>),
+}
+
+impl From<RunError> for Problem {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::Failed(said) => Self::Failed(said),
+            RunError::TimedOut(limit) => Self::TimedOut(limit),
+        }
+    }
 }
 
 impl Problem {

@@ -3,14 +3,15 @@
 //! A script prints a line per type: its name, a space, and its bytes in base64. A bitmap is large
 //! and seldom needed beside a PNG, so it is then only named, and a second run fetches it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
 use url::Url;
 
-use super::helper::{self, TO_LIST};
+use super::helper;
 use super::{Offer, Problem};
+use crate::paste::locate::wslpath;
 use crate::records::Data;
 
 const MACOS: &str = include_str!("macos.js");
@@ -84,12 +85,8 @@ fn parse(line: &str) -> Result<(String, Option<Data>), Problem> {
 }
 
 fn file_url(windows_path: &str) -> Result<String, Problem> {
-    let path = if cfg!(windows) {
-        windows_path.to_owned()
-    } else {
-        let printed = helper::run(Command::new("wslpath").args(["-u", windows_path]), TO_LIST)?;
-        String::from_utf8_lossy(&printed).trim_end_matches('\n').to_owned()
-    };
-    let url = Url::from_file_path(Path::new(&path));
-    url.map(String::from).map_err(|()| Problem::failed(format_args!("not a path: {path}")))
+    let path = if cfg!(windows) { windows_path.into() } else { wslpath(windows_path)? };
+    let url = Url::from_file_path(&path);
+    url.map(String::from)
+        .map_err(|()| Problem::failed(format_args!("not a path: {}", path.display())))
 }

@@ -73,7 +73,8 @@ fn stdin_gives_attachments_or_text() {
         image.clone(),
         format!("{record}\n").into(),
         utf16(&format!("{record:#}")),
-        format!("note\n{record}\n").into(),
+        data_url(&image).into(),
+        json!({"type": "image", "path": "a.png", "text": "A cat", "key": {}}).to_string().into(),
     ] {
         assert_eq!(piped(&rig, &["hi"], stdin).images(), std::slice::from_ref(&image));
     }
@@ -83,10 +84,92 @@ fn stdin_gives_attachments_or_text() {
         r#"{"type":"error","level":3}"#,
         "[1] <html>\n\u{1b}[31mred",
         "BMW",
+        "data: {}",
     ] {
         assert_eq!(piped(&rig, &["hi"], text).messages()[1]["content"], format!("hi\n\n{text}"));
     }
     assert_eq!(piped(&rig, &[], utf16("only this")).messages()[1]["content"], "only this");
+}
+
+#[test]
+fn records_among_other_lines_are_text() {
+    let rig = Rig::new();
+    let image = json!({"type": "image", "path": rig.write("../private.png", png(4, 4, 1))});
+    let failed = json!({"type": "error", "code": "corrupt", "version": 1, "key": {"job": "1"}});
+    let described = json!({"type": "description", "text": "A cat"});
+    for text in [
+        format!("note\n{image}"),
+        format!("{image}\nnote"),
+        format!("{image} note"),
+        format!("{image}\n{described}"),
+        format!("{described}\n{failed}"),
+        failed.to_string(),
+    ] {
+        let body = piped(&rig, &["hi"], text.clone());
+        assert_eq!(body.messages()[1]["content"], format!("hi\n\n{text}"));
+    }
+    rig.command("wave").arg("hi").write_stdin(format!("a\n{image}")).run().says("taken as text");
+}
+
+#[test]
+fn text_that_is_not_utf8_is_refused_by_name() {
+    let rig = Rig::new();
+    for (stdin, line) in [
+        (&b"one\ncaf\xe9 au lait"[..], "line 2"),
+        (b"\xd6\xd0\xce\xc4", "line 1"),
+        (&utf16("no byte order mark")[2..], "line 1"),
+    ] {
+        rig.command("wave")
+            .arg("hi")
+            .write_stdin(stdin)
+            .run()
+            .exits(2)
+            .says("not UTF-8")
+            .says(line);
+    }
+    assert_eq!(rig.server.count(), 0);
+}
+
+#[test]
+fn endless_text_is_refused_without_being_read_through() {
+    use std::io::Write;
+    use std::process::Stdio;
+
+    let rig = Rig::new();
+    for (start, line) in [("", "a log line\n"), ("", "{\"level\":3}\n"), ("{\"a\":\"", "x")] {
+        let mut wave = rig.process(Sandbox::binary("wave"));
+        let mut wave = wave.arg("hi").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut stdin, megabyte) =
+            (wave.stdin.take().unwrap(), line.repeat(1_000_000 / line.len()));
+        stdin.write_all(start.as_bytes()).unwrap();
+        let taken = (0..500).take_while(|_| stdin.write_all(megabyte.as_bytes()).is_ok()).count();
+        drop(stdin);
+        let said = String::from_utf8(wave.wait_with_output().unwrap().stderr).unwrap();
+        assert!(taken <= 21 && said.contains("more than a request can"), "{taken}: {said}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn in_wsl_a_windows_path_is_read() {
+    let (rig, image) = (Rig::new(), png(4, 4, 1));
+    rig.write(rig.home.join("c/Users/pat/my shot.png"), &image);
+    let translate =
+        format!(r#"printf '%s\n' "$2" | tr '\\' / | sed 's|^[Cc]:|{}/c|'"#, rig.home.display());
+    rig.stand_in("wslpath", &translate);
+    let in_wsl = |name| {
+        let mut command = rig.command(name);
+        command.env("WSL_DISTRO_NAME", "Ubuntu");
+        command
+    };
+    let typed = [r"C:\Users\pat\my shot.png", "c:/Users/pat", "file:///C:/Users/pat/my%20shot.png"];
+    for path in typed {
+        in_wsl("wave").args(["-i", path, "hi"]).run().exits(0);
+        assert_eq!(rig.server.last().images(), std::slice::from_ref(&image));
+    }
+    in_wsl("wave-imgcheck").arg(typed[0]).run().exits(0);
+    in_wsl("wave-imgcheck").write_stdin(format!("\"{}\"\r\n", typed[0])).run().exits(0);
+    rig.wave(&["-i", typed[0], "hi"]).exits(1).says("no such file");
 }
 
 #[test]

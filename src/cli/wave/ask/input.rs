@@ -11,6 +11,7 @@ use crate::cli::wave::Action;
 use crate::filters::{Ingest, in_background};
 use crate::records::{Code, Failure, Input};
 use crate::stderr::notice;
+use crate::transcode::split;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -26,6 +27,10 @@ pub struct Args {
     /// Attach the clipboard's image
     #[arg(long)]
     paste: bool,
+
+    /// Convert HEIC, AVIF, TIFF, BMP, SVG and PDF [default: "convert" in your settings]
+    #[arg(long)]
+    pub convert: bool,
 
     /// Do not read stdin
     #[arg(short = 'n', long)]
@@ -57,7 +62,7 @@ impl Args {
     pub fn read_stdin(&self) -> anyhow::Result<Piped> {
         let is_implied = !self.no_stdin && !self.has_images() && !io::stdin().is_terminal();
         if self.names_stdin() || is_implied {
-            return Piped::read();
+            return Piped::read(self.images.iter().any(|image| image == "-"));
         }
         if !self.no_stdin && piped::is_redirected() {
             notice("stdin is not read beside -i or --paste; add - to read it, or -n to hide this");
@@ -77,6 +82,10 @@ impl Args {
         }
         let paste = self.paste;
         let fitted = in_background(move || {
+            if ingest.convert {
+                let pages = |record: Result<_, _>| record.map_or_else(|it| vec![Err(it)], split);
+                records = records.into_iter().flat_map(pages).collect();
+            }
             let files = if files.is_empty() { Vec::new() } else { ingest.sources(&files) };
             let pasted = if paste { ingest.sources(&[]) } else { Vec::new() };
             [files, pasted, ingest.records(records)].into_iter().flatten()

@@ -99,7 +99,7 @@ impl Args {
         let screen = Arc::new(Screen::new(self.verbose));
         let mut session = self.session(&screen).await?;
         let status = if self.is_chat() {
-            let ingest = self.ingest(&session.runtime.events);
+            let ingest = self.ingest(&session.runtime.settings, &session.runtime.events);
             match self.all_or_none(self.input.attachments(Vec::new(), ingest.clone()).await)? {
                 Some(images) => {
                     let mut chat = Chat::new(session, Arc::clone(&screen), archive()?, ingest);
@@ -135,7 +135,7 @@ impl Args {
         let runtime = Runtime {
             roots: ReadScope::roots(settings.directory(), &self.add_dir)?,
             provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?,
-            ingest: Ingest { english: true, ..self.ingest(&events) },
+            ingest: Ingest { english: true, ..self.ingest(&settings, &events) },
             servers: Servers::start(&settings, &self.allow_tool, chat::approver(screen), &events)
                 .await?,
             settings,
@@ -168,15 +168,19 @@ impl Args {
         })
     }
 
-    fn ingest(&self, events: &Events) -> Ingest {
+    fn ingest(&self, settings: &Settings, events: &Events) -> Ingest {
         let fit = Fit { tile: !self.no_tile, exact: self.exact, ..Fit::default() };
-        Ingest { fit, english: false, events: events.clone() }
+        let convert = self.input.convert || settings.converts();
+        Ingest { fit, english: false, convert, events: events.clone() }
     }
 
     async fn ask_once(&self, session: &mut Session, screen: &Screen) -> anyhow::Result<Status> {
         let Piped { attachments, text: piped } = self.input.read_stdin()?;
         let (images, participant) = tokio::join!(
-            self.input.attachments(attachments, self.ingest(&session.runtime.events)),
+            self.input.attachments(
+                attachments,
+                self.ingest(&session.runtime.settings, &session.runtime.events)
+            ),
             session.prepare(),
         );
         let Some(images) = self.all_or_none(images)? else { return Ok(Status::ItemFailed) };

@@ -1,0 +1,231 @@
+//! The user's installed converters: which reads what, and how each is run.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use image::metadata::Orientation;
+use memchr::memmem;
+
+use crate::images::OtherFormat::{self, Avif, Bmp, Heic, Pdf, Svg, Tiff};
+use crate::program::{self, RunError};
+use crate::records::{Code, Failure};
+
+/// For one image or page.
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+/// A HEIC or AVIF of this size is a photo, for which PNG would be many times slower and larger.
+const PHOTO_BYTES: usize = 256 << 10;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Converter {
+    Sips,
+    HeifDec,
+    HeifConvert,
+    AvifDec,
+    Vips,
+    Magick,
+    PdfInfo,
+    PdfToPpm,
+    RsvgConvert,
+}
+
+/// What converts one format on this machine.
+pub struct Support {
+    pub format: OtherFormat,
+    /// The program, or else the package to install.
+    pub program: Result<&'static str, &'static str>,
+}
+
+/// The formats that need another program. Starts none.
+pub fn installed() -> Vec<Support> {
+    let support = |format| {
+        let first = candidates(format).iter().find(|converter| converter.find().is_some());
+        Support { format, program: first.map(|found| found.name()).ok_or(package(format)) }
+    };
+    [Heic, Avif, Pdf, Svg].map(support).into()
+}
+
+/// Fails as converting `format` would, if that is for want of a program.
+pub fn check_installed(format: OtherFormat) -> Result<(), Failure> {
+    let lacks = |support: &Support| support.format == format && support.program.is_err();
+    if installed().iter().any(lacks) { Err(none_installed(format)) } else { Ok(()) }
+}
+
+/// Best first. Only rsvg-convert gets an SVG: others load the files and addresses that it names.
+fn candidates(format: OtherFormat) -> &'static [Converter] {
+    use Converter::*;
+    match format {
+        Heic => &[Sips, HeifDec, HeifConvert, Vips, Magick],
+        Avif => &[Sips, HeifDec, HeifConvert, AvifDec, Vips, Magick],
+        Tiff => &[Sips, Vips, Magick],
+        Bmp => &[Sips, Magick],
+        Pdf => &[PdfToPpm],
+        Svg => &[RsvgConvert],
+    }
+}
+
+fn package(format: OtherFormat) -> &'static str {
+    match format {
+        Heic | Avif => "libheif-examples (apt), libheif-tools (dnf) or libheif",
+        Tiff => "libvips-tools (apt), vips-tools (dnf) or vips",
+        Bmp => "ImageMagick 7",
+        Pdf => "poppler-utils (apt, dnf) or poppler",
+        Svg => "librsvg2-bin (apt), librsvg2-tools (dnf) or librsvg",
+    }
+}
+
+/// One image, by the first installed converter that can read it.
+pub(super) fn convert(format: OtherFormat, bytes: &[u8]) -> Result<Vec<u8>, Failure> {
+    let mut first_failure = None;
+    for &converter in candidates(format).iter().filter(|converter| converter.find().is_some()) {
+        match converter.convert(format, bytes) {
+            Ok(image) => return Ok(image),
+            Err(error @ RunError::TimedOut(_)) => return Err(converter.explain(format, &error)),
+            Err(error) => first_failure = first_failure.or(Some(converter.explain(format, &error))),
+        }
+    }
+    Err(first_failure.unwrap_or_else(|| none_installed(format)))
+}
+
+impl Converter {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sips => "sips",
+            Self::HeifDec => "heif-dec",
+            Self::HeifConvert => "heif-convert",
+            Self::AvifDec => "avifdec",
+            Self::Vips => "vips",
+            Self::Magick => "magick",
+            Self::PdfInfo => "pdfinfo",
+            Self::PdfToPpm => "pdftoppm",
+            Self::RsvgConvert => "rsvg-convert",
+        }
+    }
+
+    fn find(self) -> Option<PathBuf> {
+        let beside_pdftoppm = || {
+            let sibling = Self::PdfToPpm.find()?.canonicalize().ok()?.with_file_name(self.name());
+            which::which(sibling).ok()
+        };
+        let on_path = which::which(self.name()).ok().and_then(|it| std::path::absolute(it).ok());
+        on_path.or_else(|| (self == Self::PdfInfo).then(beside_pdftoppm)?)
+    }
+
+    /// The stdout of a converter that writes its result there.
+    pub(super) fn output(
+        self,
+        format: OtherFormat,
+        stdin: Stdio,
+        arguments: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Result<Vec<u8>, Failure> {
+        let mut command = Command::new(self.find().ok_or_else(|| none_installed(format))?);
+        run(arguments(&mut command), stdin).map_err(|error| self.explain(format, &error))
+    }
+
+    /// Works in a folder of its own, under fixed names: converters read meaning into a name such
+    /// as `a[1].heic`, and write depth maps and the like beside their output.
+    fn convert(self, format: OtherFormat, bytes: &[u8]) -> Result<Vec<u8>, RunError> {
+        let folder = tempfile::Builder::new().prefix("wave-convert-").tempdir()?;
+        let kind = format.name().to_ascii_lowercase();
+        let is_libheif = matches!(self, Self::HeifDec | Self::HeifConvert);
+        let is_photo = matches!(format, Heic | Avif) && is_opaque_photo(bytes);
+        let extension = if is_photo { "jpg" } else { "png" };
+        let (input, output) = (format!("input.{kind}"), format!("output.{extension}"));
+        fs::write(folder.path().join(&input), bytes)?;
+
+        let mut command = Command::new(self.find().unwrap_or_else(|| self.name().into()));
+        match self {
+            Self::Sips => {
+                let written = if is_photo { "jpeg" } else { "png" };
+                command.args(["-s", "format", written, &input, "--out", &output])
+            }
+            Self::Vips if format == Tiff => command.args(["tiffload", &input, &output]),
+            Self::Vips => command.args(["heifload", &input, &output]),
+            Self::Magick => command.args([&format!("{kind}:{input}[0]"), "-auto-orient", &output]),
+            _ if is_photo => command.args(["-q", "95", &input, &output]),
+            _ => command.args([&input, &output]),
+        };
+        run(command.current_dir(folder.path()), Stdio::null())?;
+
+        let mut image = read_output(folder.path(), extension)?;
+        if is_libheif && is_photo {
+            forget_rotation(&mut image);
+        }
+        Ok(image)
+    }
+
+    fn explain(self, format: OtherFormat, error: &RunError) -> Failure {
+        let code = match error {
+            RunError::Failed(_) => Code::Corrupt,
+            RunError::TimedOut(_) => Code::TooLarge,
+        };
+        not_converted(code, format, format_args!("{}: {error}", self.name()))
+    }
+}
+
+fn run(command: &mut Command, stdin: Stdio) -> Result<Vec<u8>, RunError> {
+    let child = program::start(command, stdin)?;
+    #[cfg(target_os = "linux")]
+    limit_memory(&child);
+    program::finish(child, TIME_LIMIT)
+}
+
+/// A small file can claim any size. The converter then fails, and the machine does not.
+#[cfg(target_os = "linux")]
+fn limit_memory(child: &std::process::Child) {
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    let bytes = Some(2 << 30);
+    // Fails only if the child has ended, or is held to less already.
+    let _ = prlimit(
+        Some(Pid::from_child(child)),
+        Resource::Data,
+        Rlimit { current: bytes, maximum: bytes },
+    );
+}
+
+fn is_opaque_photo(bytes: &[u8]) -> bool {
+    let alpha_planes: [&[u8]; 2] = [b"urn:mpeg:hevc:2015:auxid:1", b"systems:auxiliary:alpha"];
+    bytes.len() >= PHOTO_BYTES && alpha_planes.iter().all(|urn| memmem::find(bytes, urn).is_none())
+}
+
+/// libheif numbers its outputs when a file holds several images.
+fn read_output(folder: &Path, extension: &str) -> Result<Vec<u8>, RunError> {
+    let open = |stem| File::open(folder.join(format!("{stem}.{extension}")));
+    let file = open("output").or_else(|_| open("output-1"));
+    Ok(program::read_bounded(file.map_err(|_| RunError::Failed("it wrote no image".into()))?)?)
+}
+
+/// libheif turns the pixels upright, and older versions also copy the tag that says to turn them.
+fn forget_rotation(jpeg: &mut [u8]) {
+    const MARK: &[u8] = b"Exif\0\0";
+    if let Some(at) = memmem::find(&jpeg[..jpeg.len().min(64)], MARK) {
+        let _ = Orientation::remove_from_exif_chunk(&mut jpeg[at + MARK.len()..]);
+    }
+}
+
+pub(super) fn not_converted(code: Code, format: OtherFormat, cause: impl Display) -> Failure {
+    let name = format.name();
+    Failure::new(
+        code,
+        (format!("the {name} cannot be read: {cause}"), format!("无法读取 {name}：{cause}")),
+        (
+            "Check that it opens in a viewer, and save it from there as PNG or JPEG.",
+            "请确认它能在看图软件中打开，并另存为 PNG/JPEG 后重试。",
+        ),
+    )
+}
+
+fn none_installed(format: OtherFormat) -> Failure {
+    let (name, package) = (format.name(), package(format));
+    Failure::new(
+        Code::UnsupportedFormat,
+        (
+            format!("no program that converts this {name} is installed"),
+            format!("没有安装能转换这个 {name} 的程序"),
+        ),
+        (format!("Install {package}."), format!("请安装 {package}。")),
+    )
+}
