@@ -1,12 +1,13 @@
 //! The one place where a command's result becomes an exit status.
 
-use std::io::{self, IsTerminal};
+use std::env;
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use super::output::Output;
-use crate::records::{Code, Failure, Record};
+use crate::records::{Code, Failure, Record, text};
 use crate::stderr::report;
 
 pub trait Command: Parser {
@@ -53,20 +54,35 @@ fn could_not_run(error: &anyhow::Error, writes_records: bool) -> Status {
         return Status::Success;
     }
     let failure = match error.downcast_ref::<Failure>() {
-        Some(failure) => Failure { code: Code::Fatal, ..failure.clone() },
+        Some(failure) => Failure { code: Code::Fatal, ..with_context(failure, error) },
         None => Failure::fatal(format!("{error:#}"), ""),
     };
     report(&failure);
     tell_later_stages(failure, writes_records)
 }
 
+/// `failure`, after whatever was said of it on its way up.
+fn with_context(failure: &Failure, error: &anyhow::Error) -> Failure {
+    let depth = error.chain().position(|cause| cause.is::<Failure>()).unwrap_or(0);
+    let context =
+        error.chain().take(depth).fold(String::new(), |text, cause| format!("{text}{cause}: "));
+    let [english, localized] = [failure.message.english(), failure.message.localized()];
+    let message = (format!("{context}{english}"), format!("{context}{localized}")).into();
+    Failure { message, ..failure.clone() }
+}
+
 fn usage(error: &clap::Error, writes_records: bool) -> Status {
+    // clap quotes arguments as they are, and its own colours cannot be told from their escapes.
+    let steers = env::args_os().any(|arg| arg.to_string_lossy().contains(text::steers_terminal));
+    let rendered = text::printable(&error.to_string()).into_owned();
     // Nothing more can be said if even this cannot be printed.
-    let _ = error.print();
+    let _ = match error.use_stderr() {
+        true if steers => io::stderr().write_all(rendered.as_bytes()),
+        _ => error.print(),
+    };
     if !error.use_stderr() {
         return Status::Success;
     }
-    let rendered = error.to_string();
     let message = rendered.lines().next().unwrap_or_default().trim_start_matches("error: ");
     tell_later_stages(Failure::fatal(message, "See --help."), writes_records)
 }
@@ -76,4 +92,17 @@ fn tell_later_stages(failure: Failure, writes_records: bool) -> Status {
         let _ = Output::new().write(&Record::Error(failure));
     }
     Status::CouldNotRun
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_keeps_the_context_that_was_added_to_it() {
+        let failure = Failure::fatal("no such file", "Check the path.");
+        let error = anyhow::Error::new(failure.clone()).context("the schema").context("resuming");
+        let whole = with_context(&failure, &error);
+        assert_eq!(whole.for_model(), "resuming: the schema: no such file. Check the path.");
+    }
 }

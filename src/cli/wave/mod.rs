@@ -6,6 +6,7 @@ mod doctor;
 mod first_run;
 mod history;
 mod mcp;
+mod mistyped;
 
 mod trust;
 

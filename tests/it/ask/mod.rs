@@ -2,6 +2,7 @@
 
 mod delegation;
 mod input;
+mod mistyped;
 mod read;
 #[cfg(unix)]
 mod supervision;

@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
-use clap::{Subcommand, ValueHint};
+use clap::ValueHint;
 
 use super::piped::{self, Piped};
 use crate::cli::output::Outcome;
-use crate::cli::wave::Action;
+use crate::cli::wave::mistyped;
 use crate::filters::{Ingest, in_background};
 use crate::records::{Code, Failure, Input};
 use crate::stderr::notice;
@@ -47,16 +47,9 @@ impl Args {
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// `wave -m x describe a.png` is a slip, and must not become a paid question.
-    pub fn refuse_misplaced_subcommand(&self) -> Result<(), Failure> {
-        let is_meant = self.has_images() || std::env::args_os().any(|arg| arg == "--");
-        match self.words.first().filter(|word| Action::has_subcommand(word) && !is_meant) {
-            None => Ok(()),
-            Some(name) => Err(Failure::fatal(
-                format!("`{name}` is a subcommand, so flags go after it"),
-                format!("Write `wave {name} ...`, or put -- before a question that starts so."),
-            )),
-        }
+    /// Beside an image, any words are a question.
+    pub fn refuse_mistyped_command(&self) -> Result<(), Failure> {
+        if self.has_images() { Ok(()) } else { mistyped::refuse(&self.words) }
     }
 
     pub fn read_stdin(&self) -> anyhow::Result<Piped> {

@@ -94,7 +94,7 @@ impl Args {
 
     pub async fn run(self) -> anyhow::Result<Status> {
         if !self.latest && self.resume.is_none() {
-            self.input.refuse_misplaced_subcommand()?;
+            self.input.refuse_mistyped_command()?;
         }
         let screen = Arc::new(Screen::new(self.verbose));
         let mut session = self.session(&screen).await?;
