@@ -16,6 +16,8 @@ mod settings;
 
 mod images;
 
+mod terminal;
+
 mod program;
 
 mod transcode;

@@ -1,115 +1,146 @@
-//! Conversations: one question from the command line, or the interactive chat.
+//! The terminal side of a conversation: the chat, and how an answer is shown.
 
 mod commands;
-mod composer;
 mod consent;
-mod editor;
+mod labels;
+mod markdown;
+mod prompt;
 mod screen;
-mod show;
+mod turn;
+mod wrap;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use console::style;
 
 use self::commands::{Command, Flow};
-use self::composer::Composer;
 pub use self::consent::approver;
-use self::editor::{Editor, Line};
+use self::prompt::{Attacher, Composer, Input, Prompt};
 pub use self::screen::Screen;
-use crate::agent::{Question, Session, Stop};
+use crate::agent::Session;
 use crate::filters::Ingest;
-use crate::records::{Image, text};
-use crate::stderr::report;
-use crate::store::Archive;
-use crate::sync::lock;
+use crate::records::{Failure, Image, text};
+use crate::store::{Archive, Conversation};
 
-pub struct Chat {
-    session: Session,
+pub struct Chat<'a> {
+    session: &'a mut Session,
     screen: Arc<Screen>,
     archive: Archive,
-    composer: Arc<Mutex<Composer>>,
+    prompt: Prompt,
+    /// Conversations that the user has left, and that could not be written yet.
+    unsaved: Vec<Conversation>,
+    /// The user has heard that leaving now would lose turns.
+    is_warned: bool,
+    /// The message that is set aside was sent, and got no answer.
+    has_unanswered: bool,
 }
 
-impl Chat {
-    pub fn new(session: Session, screen: Arc<Screen>, archive: Archive, ingest: Ingest) -> Self {
-        let composer = Composer::new(ingest, &archive, &session);
-        Self { session, screen, archive, composer: Arc::new(Mutex::new(composer)) }
+impl<'a> Chat<'a> {
+    pub fn open(
+        session: &'a mut Session,
+        screen: &Arc<Screen>,
+        archive: Archive,
+        ingest: Ingest,
+    ) -> anyhow::Result<Self> {
+        let composer = Composer::new(&archive, session.runtime.settings.directory());
+        Ok(Self {
+            prompt: Prompt::open(composer, Attacher::new(ingest), screen, &archive)?,
+            screen: Arc::clone(screen),
+            session,
+            archive,
+            unsaved: Vec::new(),
+            is_warned: false,
+            has_unanswered: false,
+        })
     }
 
     /// Runs until the user leaves. `attached` start out in the prompt.
-    pub async fn run(&mut self, attached: Vec<Image>) -> anyhow::Result<()> {
-        let mut editor = Editor::new(&self.composer, &self.archive, &self.session)?;
-        lock(&self.composer).append(attached);
+    pub async fn run(mut self, attached: Vec<Image>) -> Result<(), Failure> {
         self.greet();
+        self.take_up_conversation();
+        self.prompt.append(attached);
         let mut was_interrupted = false;
         loop {
-            let line = editor.read()?;
-            let asks_twice = std::mem::take(&mut was_interrupted);
-            match line {
-                Line::End => return Ok(()),
-                Line::Interrupted if asks_twice => return Ok(()),
-                Line::Interrupted => {
-                    was_interrupted = true;
-                    self.screen.aside(match lock(&self.composer).set_aside() {
-                        true => "The draft is set aside: Enter brings it back. Ctrl+C again exits.",
-                        false => "Ctrl+C again, or Ctrl+D, exits.",
-                    });
+            let input = self.prompt.read().await;
+            let is_interrupt = matches!(input, Input::Interrupt);
+            let flow = match input {
+                Input::Interrupt if was_interrupted && self.prompt.composer.is_empty() => {
+                    Ok(Flow::Exit)
                 }
-                Line::Text(text) => match Command::parse(&text) {
-                    Some(command) => {
-                        lock(&self.composer).bring_back();
-                        match self.run_command(command).await {
-                            Ok(Flow::Continue) => {}
-                            Ok(Flow::Exit) => return Ok(()),
-                            Err(failure) => report(&failure),
-                        }
-                    }
-                    None if text.trim().is_empty() => lock(&self.composer).bring_back(),
-                    None => self.send(&text).await,
+                input => self.handle(input).await,
+            };
+            was_interrupted = is_interrupt;
+            match flow {
+                Ok(Flow::Continue) => {}
+                Ok(Flow::Exit) => match self.save_all() {
+                    Err(failure) if !self.is_warned => self.warn_of_loss(failure),
+                    saved => return saved,
                 },
+                Err(failure) => self.screen.report(&failure),
             }
         }
     }
 
-    pub fn into_session(self) -> Session {
-        self.session
+    async fn handle(&mut self, input: Input) -> Result<Flow, Failure> {
+        match input {
+            Input::Line(line) => match Command::parse(&line) {
+                Some(command) => return self.run_command(command).await,
+                None if line.is_empty() => self.prompt.composer.bring_back(),
+                None => self.send(line).await,
+            },
+            Input::Interrupt => self.set_draft_aside(),
+            Input::OpenEditor => self.prompt.edit_externally()?,
+            Input::ListModels => self.complete_model().await,
+            Input::Escape => {}
+            Input::End => return Ok(Flow::Exit),
+        }
+        Ok(Flow::Continue)
     }
 
-    async fn send(&mut self, text: &str) {
-        let question = match lock(&self.composer).take(text) {
-            Ok(question) => question,
-            Err(failures) => return failures.iter().for_each(report),
+    fn set_draft_aside(&mut self) {
+        self.has_unanswered &= !self.prompt.composer.make_room();
+        self.screen.aside(match self.prompt.composer.aside() {
+            "" => ("Ctrl+C again, or Ctrl+D, exits.", "再按 Ctrl+C，或按 Ctrl+D 退出。"),
+            _ => (
+                "The draft is set aside: Enter brings it back. Ctrl+C again exits.",
+                "草稿已暂存：按 Enter 取回，再按 Ctrl+C 退出。",
+            ),
+        });
+    }
+
+    /// Writes the turns that a full disk held up.
+    fn save_all(&mut self) -> Result<(), Failure> {
+        let save = |conversation: &mut Conversation| {
+            let saved = conversation.save();
+            conversation.unlock();
+            saved.err()
         };
-        for number in lock(&self.composer).dangling(text, &self.session.conversation) {
-            self.screen.aside(&format!("[Image #{number}] has no image here, so it goes as text."));
-        }
-        let prompt = question.prompt.clone();
-        let before = self.session.conversation.history().count();
-        let outcome = self.session.ask(question, None).await;
-        self.screen.end_line();
-        match outcome {
-            Ok(_) => {}
-            Err(Stop::Interrupted) => self.screen.aside("Stopped."),
-            Err(Stop::Failed(failure)) => report(&failure),
-        }
-        if self.session.conversation.history().count() <= before {
-            lock(&self.composer).take_back(&prompt);
-            self.screen
-                .aside("That message got no answer, and is set aside: Enter brings it back.");
-        }
-        lock(&self.composer).follow(&self.archive, &self.session);
-        self.screen.say("");
+        let all = self.unsaved.iter_mut().chain([&mut self.session.conversation]);
+        let errors: Vec<_> = all.filter_map(save).collect();
+        errors.first().map_or(Ok(()), |error| {
+            let message = (
+                format!("the latest turns could not be saved: {error}"),
+                format!("最近的对话未能保存：{error}"),
+            );
+            Err(Failure::fatal(message, ""))
+        })
+    }
+
+    fn warn_of_loss(&mut self, failure: Failure) {
+        let hint = (
+            "Make room, then exit again. If they still cannot be saved, they are lost.",
+            "请腾出空间后再退出；若届时仍无法保存，这些对话将丢失。",
+        );
+        self.screen.report(&Failure { hint: hint.into(), ..failure });
+        self.is_warned = true;
     }
 
     fn greet(&self) {
-        let model = &self.session.model;
-        let sight = if model.sees() { "" } else { " (text-only)" };
-        self.screen.say(&format!(
-            "{} · {}{sight}",
-            style("wave").bold(),
-            text::one_line(&model.id)
+        let model = text::one_line(&commands::model_name(&self.session.model));
+        self.screen.print(&format!("{} · {model}\n", style("wave").bold()));
+        self.screen.aside((
+            "Ctrl+V pastes an image. /help lists the keys and commands.",
+            "按 Ctrl+V 粘贴图片。/help 列出按键和命令。",
         ));
-        self.screen.aside("Ctrl+V pastes an image. /help lists the keys and commands.");
-        self.recap();
     }
 }

@@ -50,12 +50,12 @@ impl Filter {
 pub struct Invocation {
     filter: Filter,
     args: Vec<OsString>,
-    english: bool,
+    variables: Vec<(&'static str, String)>,
 }
 
 impl Invocation {
     pub fn new(filter: Filter) -> Self {
-        Self { filter, args: Vec::new(), english: false }
+        Self { filter, args: Vec::new(), variables: Vec::new() }
     }
 
     pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
@@ -74,15 +74,17 @@ impl Invocation {
 
     /// For errors that a model will read.
     pub fn in_english(self, english: bool) -> Self {
-        Self { english, ..self }
+        if english { self.variable("LC_ALL", "C") } else { self }
+    }
+
+    pub fn variable(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.variables.push((name, value.into()));
+        self
     }
 
     pub fn command(&self) -> Command {
         let mut command = Command::new(self.filter.program());
-        command.args(&self.args);
-        if self.english {
-            command.env("LC_ALL", "C");
-        }
+        command.args(&self.args).envs(self.variables.iter().cloned());
         command
     }
 

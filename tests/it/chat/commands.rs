@@ -120,3 +120,24 @@ fn with_neither_bytes_nor_path_a_label_is_plain() {
     let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
     terminal.enters("/show 1", "/show 1\n[Image #1]\n");
 }
+
+#[test]
+fn copy_takes_the_answer_as_it_was_written_or_its_last_code() {
+    let answer = "Run **this**:\n\n```sh\nls\n```\n\nor\n\n```make\nall:\n\t你好\n```";
+    let rig = Rig::script([Reply::text(answer)]);
+    let Some([xclip]) = crate::support::programs(["xclip"]) else { return };
+    std::os::unix::fs::symlink(xclip, rig.bin.join("xclip")).unwrap();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.enters("/copy", "no answer yet").enters("hi", "你好").enters("/copy", "Copied.");
+    wait_until(|| terminal.clipboard() == answer);
+    terminal.enters("/copy code", "code\nCopied.");
+    wait_until(|| terminal.clipboard() == "all:\n\t你好");
+    terminal.enters("/cpoy", "Did you mean /copy?");
+}
+
+#[test]
+fn the_chat_speaks_chinese_in_a_chinese_locale() {
+    let rig = Rig::new();
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    terminal.start(&["LANG=zh_CN.UTF-8"], &[]).shows("粘贴图片").enters("/help", "显示本帮助");
+}

@@ -62,7 +62,7 @@ fn only_the_latest_twenty_images_that_are_referenced_are_kept() {
     let images = || {
         rig.stored("drafts")
             .into_iter()
-            .filter(|file| file.extension().unwrap() == "png")
+            .filter(|file| file.extension().is_some_and(|it| it == "png"))
             .map(|file| fs::read(file).unwrap())
             .collect::<Vec<_>>()
     };
@@ -128,4 +128,86 @@ fn neither_recalled_input_nor_a_stray_key_nor_a_failed_send_costs_the_draft() {
     terminal.start(&[], &["-c"]).has_prompt("[Image #1]").enters("", "\nfine");
     assert_eq!(rig.server.last().images(), [png(8, 8, 1)]);
     terminal.enters("/new", "new conversation").enters("[Image #1]", "goes as text");
+}
+
+#[test]
+fn two_new_chats_in_one_folder_keep_their_own_drafts() {
+    let rig = Rig::new();
+    let [Some(one), Some(two)] = [(); 2].map(|()| Terminal::chat(&rig, &[])) else { return };
+    one.copy("image/png", png(8, 8, 1)).presses("C-v").has_prompt("[Image #1]");
+    two.copy("image/png", png(8, 8, 2)).presses("C-v").has_prompt("[Image #1]").enters("", "\nok");
+    two.start(&[], &[]).shows("/help lists").has_prompt("");
+    two.copy("image/png", png(8, 8, 3)).presses("C-v").types(" two").has_prompt("[Image #1] two");
+    one.types(" one").has_prompt("[Image #1] one");
+    one.kill();
+    two.kill();
+    for (text, seed) in [("[Image #1] one", 1), ("[Image #1] two", 3)] {
+        one.start(&[], &[]).has_prompt(text).enters("", "\nok");
+        assert_eq!(rig.server.last().images(), [png(8, 8, seed)]);
+    }
+}
+
+#[test]
+fn a_label_changes_when_another_wave_takes_its_number() {
+    let rig = Rig::new();
+    rig.write("b.png", png(8, 8, 9));
+    rig.wave(&["hi"]).exits(0);
+    let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
+    terminal.copy("image/png", png(8, 8, 1)).presses("C-v").has_prompt("[Image #1]").kill();
+    rig.wave(&["-c", "-i", "b.png", "x"]).exits(0);
+    terminal.start(&[], &["-c"]).has_prompt("[Image #2]");
+    rig.wave(&["-c", "-i", "b.png", "y"]).exits(0);
+    terminal.enters("", "is now [Image #3]").enters("/drop 2", "left out").enters("z", "z\nok");
+    assert_eq!(rig.server.last().holds("[Image #3]").images(), [png(8, 8, 9), png(8, 8, 1)]);
+}
+
+#[test]
+fn a_kill_before_the_answer_loses_neither_the_message_nor_what_was_typed_since() {
+    let rig = Rig::script([Reply::status(200, "").hanging(), Reply::text("ok")]);
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.copy("image/png", png(8, 8, 1)).presses("C-v").has_prompt("[Image #1]").types("\r");
+    wait_until(|| rig.server.count() == 1);
+    terminal.types("later").has_prompt("later").kill();
+    terminal.start(&[], &[]).shows("set aside").has_prompt("later").presses("C-u Enter");
+    terminal.has_prompt("[Image #1]").enters("", "\nok");
+    assert_eq!(rig.server.last().images(), [png(8, 8, 1)]);
+}
+
+#[test]
+fn a_turn_that_could_not_be_written_is_written_at_the_exit_or_loudly_lost() {
+    let rig = Rig::new();
+    let blocker = rig.write(rig.data.join("conversations"), "a file where the folder should be");
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.enters("lost", "\nok").presses("C-d").shows("Make room").ready();
+    terminal.presses("C-d").exits(2);
+    terminal.start(&[], &[]).ready().enters("one", "one\nok").enters("/new", "new conversation");
+    terminal.enters("two", "two\nok");
+    fs::remove_file(blocker).unwrap();
+    terminal.presses("C-d").exits(0);
+    assert_eq!(rig.wave(&["history", "list"]).records().len(), 2);
+}
+
+/// The release 0.1.0 wrote these files. Only the path of the image's original was changed.
+#[test]
+fn a_draft_of_the_first_release_opens_whole() {
+    let rig = Rig::new();
+    let key = blake3::hash(rig.work.as_os_str().as_encoded_bytes()).to_hex();
+    let folder = rig.data.join(format!("drafts/new-{}", &key[..16]));
+    let image = include_bytes!("draft-0.1/0560263fbdcb058ddd2c55181d7c2b8c.png");
+    rig.write(folder.join("0560263fbdcb058ddd2c55181d7c2b8c.png"), image);
+    rig.write(folder.join("draft.json"), include_bytes!("draft-0.1/draft.json"));
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    terminal.start(&[], &[]).shows("second").enters("!", "\nok");
+    assert_eq!(rig.server.last().holds("[Image #1] 这是 what\nsecond!").images(), [image]);
+}
+
+#[test]
+fn a_draft_that_cannot_be_read_is_left_alone() {
+    let rig = Rig::new();
+    rig.wave(&["hi"]).exits(0);
+    let id = rig.wave(&["history", "list"]).record()["id"].as_str().unwrap().to_owned();
+    let newer = rig.write(rig.data.join(format!("drafts/{id}/draft.json")), r#"{"version":2}"#);
+    let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
+    terminal.enters("more", "more\nok");
+    assert_eq!(fs::read_to_string(newer).unwrap(), r#"{"version":2}"#);
 }

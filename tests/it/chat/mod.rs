@@ -1,8 +1,11 @@
 //! The chat, in a real terminal with a real X11 clipboard.
 
+mod answers;
 mod commands;
 mod drafts;
+mod editing;
 mod pasting;
+mod remote;
 mod terminal;
 
 use std::fs;

@@ -1,6 +1,7 @@
-//! Ctrl+V, and typing.
+//! Ctrl+V, and what is pasted or dropped through the terminal.
 
 use super::*;
+use crate::support::data_url;
 
 #[test]
 fn only_images_still_referenced_are_sent_in_the_order_of_the_text() {
@@ -22,7 +23,7 @@ fn only_images_still_referenced_are_sent_in_the_order_of_the_text() {
         .has_prompt("[Image #2]vs [Image #1][Image #3]");
     terminal.presses("BSpace").enters("", "\nok");
     let body = rig.server.last();
-    assert_eq!(body.holds("[Image #2]vs [Image #1][Image #3\n").sizes(), [(8, 8), (2000, 1000)]);
+    assert_eq!(body.holds("[Image #2]vs [Image #1]\n").sizes(), [(8, 8), (2000, 1000)]);
     assert_eq!(fs::read(&body.sources()[1]).unwrap(), png(2400, 1200, 1));
 }
 
@@ -41,48 +42,71 @@ fn a_bad_image_inserts_nothing_and_text_pastes_as_text() {
 }
 
 #[test]
-fn dropped_files_become_images() {
+fn dropped_files_are_read_at_the_drop() {
     let rig = Rig::new();
     let [a, b] = [("a b.png", 1), ("c d.png", 2)]
         .map(|(name, seed)| rig.write(name, png(4, 4, seed)).display().to_string());
-    let bad = rig.write("bad.png", "").display().to_string();
+    let [bad, notes] = ["bad.png", "notes.txt"].map(|it| rig.write(it, "").display().to_string());
     let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
-    terminal.enters(&bad, "hint:").has_prompt(&bad).presses("C-u");
-    terminal.enters(&format!("{} '{b}' why?", a.replace(' ', "\\ ")), "\nok");
-    assert_eq!(rig.server.count(), 1);
-    assert_eq!(
-        rig.server.last().holds("[Image #1] [Image #2] why?").images(),
-        [png(4, 4, 1), png(4, 4, 2)]
-    );
+    terminal.pastes(&bad).shows("hint:").has_prompt("");
+    terminal
+        .pastes(&format!("{} '{b}' {notes} ", a.replace(' ', "\\ ")))
+        .has_prompt(&format!("[Image #1] [Image #2] {notes}"));
+    fs::remove_file(&a).and_then(|()| fs::remove_file(&b)).unwrap();
+    terminal.enters("why?", "\nok");
+    assert_eq!(rig.server.last().holds("notes.txt why?").images(), [png(4, 4, 1), png(4, 4, 2)]);
+    terminal.pastes(&format!("'{a}'")).shows("no such file");
 }
 
 #[test]
-fn input_may_span_lines_and_comes_back_with_up() {
+fn a_path_among_other_words_attaches_nothing_by_any_route() {
+    let rig = Rig::new();
+    let path = rig.write("private.png", png(4, 4, 1)).display().to_string();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    let sends_as_text = |text: &str| {
+        let count = rig.server.count();
+        terminal.presses("Enter");
+        wait_until(|| rig.server.count() > count);
+        terminal.ready();
+        assert!(rig.server.last().holds(text).urls().is_empty());
+    };
+    for log in
+        [format!("ERROR cannot open {path}"), format!("{path}: denied"), "private.png".into()]
+    {
+        terminal.pastes(&log).has_prompt(&log);
+        sends_as_text(&log);
+        terminal.presses("Up").has_prompt(&log);
+        sends_as_text(&log);
+        terminal.copy("UTF8_STRING", &log).presses("C-v").has_prompt(&log);
+        sends_as_text(&log);
+    }
+    terminal.pastes(&format!("{path}\nis broken")).shows("is broken");
+    sends_as_text(&format!("{path}\nis broken"));
+    terminal.types("not ").pastes(&path).has_prompt("not [Image #1]").presses("C-_");
+    terminal.has_prompt(&format!("not {path}"));
+    sends_as_text(&format!("not {path}"));
+    terminal.shows("Tab after a path attaches");
+}
+
+#[test]
+fn a_drop_that_the_terminal_does_not_mark_still_attaches() {
+    let rig = Rig::new();
+    let path = rig.write("a.png", png(4, 4, 1)).display().to_string();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.types("see ").has_prompt("see").types(&path).has_prompt("see [Image #1]");
+    terminal.presses("C-u").types(&path[..5]).has_prompt(&path[..5]).enters(&path[5..], "\nok");
+    assert_eq!(rig.server.last().images(), [png(4, 4, 1)]);
+}
+
+#[test]
+fn a_pasted_data_url_is_an_image() {
     let rig = Rig::new();
     let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
-    terminal
-        .types("one")
-        .presses("M-Enter")
-        .types("two\\")
-        .presses("Enter")
-        .enters("three", "\nok");
-    rig.server.last().holds("one\ntwo\nthree");
-    terminal.enters("again", "again\nok").presses("C-d").has_exited();
-    terminal.start(&[], &[]).ready().presses("Up").has_prompt("again");
-}
-
-#[test]
-fn ctrl_c_stops_the_turn_and_the_conversation_goes_on() {
-    let rig = Rig::script([
-        Reply::agent("vision", "look"),
-        Reply::status(200, "").hanging(),
-        Reply::text("ok"),
-    ]);
-    let Some(terminal) = Terminal::chat(&rig, &["-m", "blind"]) else { return };
-    terminal.types("hi").presses("Enter").shows("vision (eyes) is at work");
-    wait_until(|| rig.server.count() == 2);
-    terminal.presses("C-c").shows("Stopped.").ready().enters("next", "\nok");
-    assert_eq!(rig.server.last().roles(), ["system", "user", "assistant", "tool", "user"]);
+    let (url, cut) = (data_url(&png(30, 30, 1)), data_url(&png(30, 30, 1)[..60]));
+    terminal.pastes(&cut).shows("hint:").has_prompt("");
+    terminal.pastes(&format!("{}\n{}\n", &url[..60], &url[60..])).has_prompt("[Image #1]");
+    terminal.enters("", "\nok");
+    assert_eq!(rig.server.last().images(), [png(30, 30, 1)]);
 }
 
 #[test]

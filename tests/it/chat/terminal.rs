@@ -5,12 +5,15 @@ use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
 
+use tempfile::TempDir;
+
 use crate::support::{Rig, Running, Sandbox, eventually, programs, wait_until};
 
 pub struct Terminal<'a> {
     rig: &'a Rig,
     tmux: PathBuf,
     xclip: PathBuf,
+    socket: TempDir,
     display: String,
     owner: RefCell<Option<Running>>,
     _x_server: Running,
@@ -20,8 +23,8 @@ impl<'a> Terminal<'a> {
     pub fn new(rig: &'a Rig) -> Option<Self> {
         let [tmux, xvfb, xclip] = programs(["tmux", "Xvfb", "xclip"])?;
         let (x_server, display) = Running::x_server(&xvfb);
-        let terminal =
-            Self { rig, tmux, xclip, display, owner: RefCell::default(), _x_server: x_server };
+        let (socket, owner) = (tempfile::tempdir().unwrap(), RefCell::default());
+        let terminal = Self { rig, tmux, xclip, socket, display, owner, _x_server: x_server };
         terminal.tmux(&["new-session", "-d", "-x", "150", "-y", "100", "/bin/cat"]);
         terminal.tmux(&["set", "-g", "remain-on-exit", "on"]);
         Some(terminal)
@@ -69,8 +72,26 @@ impl<'a> Terminal<'a> {
         self
     }
 
+    pub fn clipboard(&self) -> String {
+        let mut xclip = self.program(&self.xclip);
+        String::from_utf8(xclip.args(["-o", "-selection", "clipboard"]).output().unwrap().stdout)
+            .unwrap()
+    }
+
     pub fn types(&self, text: &str) -> &Self {
         self.tmux(&["send-keys", "-l", "--", text]);
+        self
+    }
+
+    /// As a terminal pastes text, or drops a file.
+    pub fn pastes(&self, text: &str) -> &Self {
+        let file = self.rig.write(self.rig.home.join("pasted"), text);
+        self.tmux(&["load-buffer", file.to_str().unwrap(), ";", "paste-buffer", "-p"]);
+        self
+    }
+
+    pub fn resize(&self, columns: u16, rows: u16) -> &Self {
+        self.tmux(&["resize-window", "-x", &columns.to_string(), "-y", &rows.to_string()]);
         self
     }
 
@@ -91,14 +112,14 @@ impl<'a> Terminal<'a> {
         self
     }
 
-    /// Waits until the last line is a prompt.
+    /// Waits until no answer is under way, and the last line is a prompt.
     #[track_caller]
     pub fn ready(&self) -> &Self {
-        assert!(
-            eventually(|| self.last_line().starts_with('>')),
-            "no prompt on:\n{}",
-            self.screen()
-        );
+        let is_ready = |screen: String| {
+            !screen.contains("Esc stops")
+                && screen.lines().last().is_some_and(|l| l.starts_with('>'))
+        };
+        assert!(eventually(|| is_ready(self.screen())), "no prompt on:\n{}", self.screen());
         self
     }
 
@@ -117,6 +138,18 @@ impl<'a> Terminal<'a> {
         self.tmux(&["capture-pane", "-p", "-S", "-"]).trim_end().into()
     }
 
+    /// With the escape sequences of its styles.
+    pub fn styled_screen(&self) -> String {
+        self.tmux(&["capture-pane", "-p", "-e", "-S", "-"])
+    }
+
+    #[track_caller]
+    pub fn exits(&self, status: u8) -> &Self {
+        let found = self.has_exited().tmux(&["display", "-p", "#{pane_dead_status}"]);
+        assert_eq!(found.trim(), status.to_string(), "{}", self.screen());
+        self
+    }
+
     pub fn cursor_column(&self) -> usize {
         self.tmux(&["display", "-p", "#{cursor_x}"]).trim().parse().unwrap()
     }
@@ -127,7 +160,7 @@ impl<'a> Terminal<'a> {
 
     fn tmux(&self, args: &[&str]) -> String {
         let mut tmux = self.program(&self.tmux);
-        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.rig.home.join("tmux"));
+        tmux.args(["-u", "-f", "/dev/null", "-S"]).arg(self.socket.path().join("tmux"));
         String::from_utf8(tmux.args(args).output().unwrap().stdout).unwrap()
     }
 

@@ -31,12 +31,20 @@ mod terminal {
 
     /// What wave-shrink writes to a terminal that gives `answer` when it is asked.
     fn screen(flag: &str, program: &str, answer: &str) -> Option<String> {
+        screen_in(&Sandbox::new(), &[("TERM_PROGRAM", program)], flag, answer)
+    }
+
+    fn screen_in(
+        sandbox: &Sandbox,
+        variables: &[(&str, &str)],
+        flag: &str,
+        answer: &str,
+    ) -> Option<String> {
         let [script] = programs(["script"])?;
-        let sandbox = Sandbox::new();
         sandbox.write("a.png", super::flag());
         let mut command = sandbox.process(script);
         command.args(["-qc", &format!("exec \"$SHRINK\" {flag} a.png"), "/dev/null"]);
-        command.env("SHRINK", Sandbox::binary("wave-shrink")).env("TERM_PROGRAM", program);
+        command.env("SHRINK", Sandbox::binary("wave-shrink")).envs(variables.iter().copied());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut stdout, mut screen, mut byte) = (child.stdout.take().unwrap(), Vec::new(), [0]);
         while stdout.read_exact(&mut byte).is_ok() {
@@ -68,6 +76,25 @@ mod terminal {
         let sixel = screen("--show", "", "\x1b[6;20;10t\x1b[?62;4;22c").unwrap();
         assert!(sixel.contains("q\"1;1;80;48#") && sixel.contains(";2;100;0;0"));
         assert_eq!(sixel.matches("!80~$-").count(), 8);
+    }
+
+    #[test]
+    fn a_multiplexers_claim_to_sixel_counts_only_if_the_terminal_around_it_has_it() {
+        let (sandbox, claim) = (Sandbox::new(), "\x1b[?1;2;4c");
+        sandbox.stand_in("tmux", "echo \"$FEATURES\"");
+        let is_sixel = |variables: &[_], answer| {
+            screen_in(&sandbox, variables, "--show", answer)
+                .map(|screen| screen.contains("\x1bP0;1"))
+        };
+        let Some(is_believed_alone) = is_sixel(&[], claim) else { return };
+        assert!(is_believed_alone);
+        assert_eq!(is_sixel(&[("TMUX", "x"), ("FEATURES", "RGB,sixel")], claim), Some(true));
+        assert_eq!(is_sixel(&[("TMUX", "x"), ("FEATURES", "RGB")], claim), Some(false));
+        assert_eq!(is_sixel(&[("ZELLIJ", "0")], claim), Some(false));
+        // Over SSH from inside tmux.
+        assert_eq!(is_sixel(&[("TERM", "tmux-256color")], claim), Some(false));
+        assert_eq!(is_sixel(&[], "\x1bP>|tmux 3.5\x1b\\\x1b[?1;2;4c"), Some(false));
+        assert_eq!(is_sixel(&[("TERM", "tmux"), ("WAVE_GRAPHICS", "Sixel")], ""), Some(true));
     }
 
     #[test]

@@ -102,10 +102,8 @@ impl Args {
             let ingest = self.ingest(&session.runtime.settings, &session.runtime.events);
             match self.all_or_none(self.input.attachments(Vec::new(), ingest.clone()).await)? {
                 Some(images) => {
-                    let mut chat = Chat::new(session, Arc::clone(&screen), archive()?, ingest);
-                    let ended = chat.run(images).await;
-                    session = chat.into_session();
-                    ended.map(|()| Status::Success)
+                    let chat = Chat::open(&mut session, &screen, archive()?, ingest)?;
+                    chat.run(images).await.map(|()| Status::Success).map_err(Into::into)
                 }
                 None => Ok(Status::ItemFailed),
             }

@@ -1,0 +1,89 @@
+//! How an answer is shown, and what the keys do meanwhile.
+
+use std::sync::{Mutex, mpsc};
+
+use super::*;
+
+const MARKDOWN: &str = "# Title\n\n1. **Bold** and a line that is long enough to be wrapped once\n   \
+    - inner\n\n```sh\nls -l\n```\n\n| 名称 | N |\n|---|--:|\n| 按钮宽度 | 12 |\n";
+const RENDERED: &str = "Title\n\n1. Bold and a line that is long enough\n   to be wrapped once\n   \
+    • inner\n\n─── sh\nls -l\n───\n\n名称     │  N\n─────────┼───\n按钮宽度 │ 12";
+
+#[test]
+fn markdown_is_rendered_on_a_terminal_and_raw_in_a_pipe() {
+    let rig = Rig::script([Reply::text(MARKDOWN).bytewise()]);
+    assert_eq!(rig.wave(&["hi"]).text(), MARKDOWN);
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    terminal.resize(40, 30).start(&[], &["hi"]).shows(RENDERED).has_exited();
+    assert!(terminal.styled_screen().contains("\u{1b}[1mBold"));
+    terminal.start(&[], &[]).ready().enters("hi", RENDERED);
+}
+
+#[test]
+fn an_answer_higher_than_the_screen_is_shown_once_and_while_it_streams() {
+    let items: String = (1..=60).map(|number| format!("- item {number}.\n")).collect();
+    let paragraph: String = (1..=200).map(|number| format!("w{number}. ")).collect();
+    let rig = Rig::script([unfinished(&format!("{items}\n{paragraph}"))]);
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.resize(40, 10).types("hi\r").shows("w200.").shows("• item 1.\n");
+    let screen = terminal.presses("Escape").shows("Stopped.").screen();
+    assert!((1..=60).all(|number| screen.matches(&format!("item {number}.")).count() == 1));
+    assert!((1..=200).all(|number| screen.matches(&format!("w{number}.")).count() == 1));
+}
+
+#[test]
+fn typing_during_an_answer_is_kept_apart_and_esc_stops_the_answer() {
+    let rig = Rig::script([unfinished("The first half"), Reply::text("ok")]);
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.types("hi\r").shows("The first half");
+    terminal.copy("image/png", png(4, 4, 1)).types("and 这个 ").presses("C-v");
+    terminal.has_prompt("and 这个 [Image #1]").presses("Escape");
+    terminal.shows("> hi\nThe first half\nStopped.").ready().has_prompt("and 这个 [Image #1]");
+    terminal.enters("", "\nok");
+    assert_eq!(rig.server.last().holds("The first half").images(), [png(4, 4, 1)]);
+}
+
+#[test]
+fn a_line_entered_during_an_answer_is_sent_after_it_unless_it_fails() {
+    let (release, released) = mpsc::channel();
+    let released = Mutex::new(released);
+    let rig = Rig::start(move |_| released.lock().unwrap().recv().unwrap_or_default());
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.types("one\rtwo\rthree\r").shows("↳ two\n↳ three");
+    release.send(Reply::text("first")).unwrap();
+    release.send(Reply::error(401, "no")).unwrap();
+    terminal.shows("> one\nfirst\n\n> two\n").shows("got no answer").has_prompt("three");
+    assert!(
+        rig.server.count() == 2 && rig.server.last().holds("first").holds("two").urls().is_empty()
+    );
+}
+
+#[test]
+fn typing_during_one_question_is_not_echoed_and_waits_for_the_shell() {
+    let rig = Rig::script([unfinished("The answer")]);
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    let wave = crate::support::Sandbox::binary("wave");
+    let script =
+        r#"trap : INT; /bin/stty noflsh; "$0" hi; read -r line; echo "got $line"; read -r line"#;
+    terminal.run(&["/bin/sh", "-c", script, wave.to_str().unwrap()]).shows("The answer");
+    terminal.types("ahead\r").presses("C-c").shows("The answer\ngot ahead");
+    terminal.types("echoed").shows("echoed");
+}
+
+#[test]
+fn ctrl_c_stops_the_turn_and_the_conversation_goes_on() {
+    let rig = Rig::script([
+        Reply::agent("vision", "look"),
+        Reply::status(200, "").hanging(),
+        Reply::text("ok"),
+    ]);
+    let Some(terminal) = Terminal::chat(&rig, &["-m", "blind"]) else { return };
+    terminal.types("hi").presses("Enter").shows("vision (eyes) is at work");
+    wait_until(|| rig.server.count() == 2);
+    terminal.presses("C-c").shows("Stopped.").ready().enters("next", "\nok");
+    assert_eq!(rig.server.last().roles(), ["system", "user", "assistant", "tool", "user"]);
+}
+
+fn unfinished(text: &str) -> Reply {
+    Reply::unfinished([json!({"content": text})]).hanging()
+}
