@@ -34,6 +34,8 @@ mod provider;
 
 mod tools;
 
+mod results;
+
 mod describe;
 
 mod mcp;

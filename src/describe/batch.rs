@@ -1,208 +1,268 @@
 //! The loop of a batch: requests in flight, and each result to its place.
 
-use std::collections::{BTreeMap, HashMap};
-use std::io;
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
-use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use serde::Serialize;
+use futures_util::{FutureExt, Stream, StreamExt};
+use tokio::sync::mpsc::Receiver;
 
-use super::feed::{self, InputId, Task, Work};
-use super::record::{Description, Outcome};
-use super::results::Span;
-use super::{Describer, Progress, Results};
-use crate::filters::Ingest;
-use crate::images;
-use crate::records::{Code, Failure, Usage};
-use crate::stderr::report;
+use super::Progress;
+use super::feed::{Task, Work};
+use super::in_order::{InOrder, Print};
+use super::outage::{Blame, Outage};
+use crate::records::{Failure, Image};
+use crate::results::{Description, Digest, Key, Outcome, Results, Reused, Span, Subject};
+use crate::stderr::{notice, report};
 
 /// How long answers that are already paid for may still arrive once the batch must stop.
-const GRACE: Duration = Duration::from_secs(2);
+const GRACE: Duration = Duration::from_secs(60);
+/// The same after an interrupt from a script, which cannot be asked whether to wait.
+const SHORT_GRACE: Duration = Duration::from_secs(2);
 
-type Print<'a> = &'a dyn Fn(&[u8]) -> io::Result<()>;
+/// What became of an image that needs a call.
+pub enum Verdict {
+    Described(Description),
+    /// The call is not made in this run.
+    Deferred,
+    Failed(Failure, Blame),
+}
 
-/// What `--dry-run` counts.
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "plan")]
-pub struct Plan {
-    pub images: u64,
-    pub calls: u64,
-    pub done: u64,
-    pub duplicates: u64,
-    pub failed: u64,
-    pub skipped: u64,
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    Interrupted,
+}
+
+/// A request that has come back.
+struct Answered {
+    subject: Subject,
+    verdict: Verdict,
+    /// It was sent alone, to see whether the server is back.
+    is_probe: bool,
 }
 
 pub struct Batch<'a> {
     results: &'a mut Results,
     progress: Progress,
-    /// Takes each line in input order, unless a file takes them as they come.
-    in_order: Option<Print<'a>>,
-    early: BTreeMap<usize, Span>,
-    next: usize,
-    /// Inputs that wait for the result of an identical image.
-    waiting: HashMap<String, Vec<InputId>>,
-    failures: HashMap<String, Span>,
+    /// Where the results go if not only to a file.
+    stdout: Option<InOrder<'a>>,
+    outage: Outage,
+    /// Inputs that wait for the verdict on an identical image.
+    waiting: HashMap<Digest, Vec<Subject>>,
+    /// The images that got no description: a failure, or nothing if they were deferred.
+    undescribed: HashMap<Digest, Option<Failure>>,
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(results: &'a mut Results, progress: Progress, in_order: Option<Print<'a>>) -> Self {
+    pub fn new(results: &'a mut Results, progress: Progress, print: Option<Print<'a>>) -> Self {
         Self {
             results,
             progress,
-            in_order,
-            early: BTreeMap::new(),
-            next: 0,
+            stdout: print.map(InOrder::new),
+            outage: Outage::default(),
             waiting: HashMap::new(),
-            failures: HashMap::new(),
+            undescribed: HashMap::new(),
         }
     }
 
-    pub fn plan(&self, arguments: Vec<PathBuf>) -> Plan {
-        for Task { id, work } in
-            feed::tasks(arguments, self.results.hashes(), self.progress.clone())
-        {
-            let checked = match work {
-                Work::Reuse if self.results.is_done(&id) => {
-                    self.progress.update(|tally| tally.resumed += 1);
-                    continue;
-                }
-                Work::Reuse => {
-                    self.progress.update(|tally| tally.duplicates += 1);
-                    continue;
-                }
-                Work::Describe(image) => images::load(&image)
-                    .and_then(|data| images::inspect(&data))
-                    .map_err(|f| image.fail(f)),
-                Work::Failed(failure) | Work::Upstream(failure) => Err(failure),
-            };
-            match checked {
-                Ok(_) => self.progress.update(|tally| tally.described += 1),
-                Err(failure) => self.count_failure(&failure, true),
-            }
-        }
-        let tally = self.progress.tally();
-        let (images, calls, done) = (tally.images, tally.described, tally.resumed);
-        Plan {
-            images,
-            calls,
-            done,
-            duplicates: tally.duplicates,
-            failed: tally.failed,
-            skipped: tally.skipped,
-        }
-    }
-
-    /// Ends early only for what every later request would meet too, such as a wrong key.
+    /// Has `ask` deal with each image that needs a call, `jobs` at a time. Fails only for what
+    /// every later image would meet too: a wrong key, a dead server, a full disk.
     pub async fn run(
         &mut self,
-        arguments: Vec<PathBuf>,
-        ingest: Ingest,
-        describer: &Describer,
-        prompt: &str,
+        mut tasks: Receiver<Task>,
         jobs: usize,
-    ) -> anyhow::Result<()> {
-        let tasks = feed::tasks(arguments, self.results.hashes(), self.progress.clone());
-        let mut tasks = feed::fitted(tasks, ingest, jobs.min(16));
-        let mut in_flight = FuturesUnordered::new();
-        let fatal = loop {
-            tokio::select! {
-                Some(Task { id, work }) = tasks.recv(), if in_flight.len() < jobs => match work {
-                    Work::Describe(image) => {
-                        in_flight.push(async move { (id, describer.describe(prompt, vec![*image]).await) });
+        ask: impl AsyncFn(&Key, Image) -> Verdict,
+    ) -> anyhow::Result<Ending> {
+        let (ask, mut in_flight) = (&ask, FuturesUnordered::new());
+        let mut interrupt = tokio::signal::ctrl_c().boxed();
+        let mut is_fed = false;
+        let ending = loop {
+            let running = in_flight.len();
+            if is_fed && running == 0 {
+                break Ok(Ending::Finished);
+            }
+            let may_start = running == 0
+                || (running < jobs
+                    && !self.outage.is_suspected
+                    && self.results.reserve(running + 1).is_ok());
+            let step = tokio::select! {
+                task = tasks.recv(), if may_start && !is_fed => match task {
+                    Some(task) => self.take(task, running).map(|to_ask| {
+                        let is_probe = self.outage.is_suspected;
+                        in_flight.extend(to_ask.map(|(subject, image)| async move {
+                            Answered { verdict: ask(&subject.key, image).await, subject, is_probe }
+                        }));
+                    }),
+                    None => {
+                        is_fed = true;
+                        Ok(())
                     }
-                    Work::Reuse => self.reuse(id)?,
-                    Work::Failed(failure) => self.finish(id, Err(failure), true)?,
-                    Work::Upstream(failure) => self.finish(id, Err(failure), false)?,
                 },
-                Some((id, result)) = in_flight.next() => match result {
-                    Err(failure) if failure.code == Code::Fatal => break failure,
-                    result => self.finish(id, result, true)?,
-                },
-                else => return Ok(()),
+                Some(answered) = in_flight.next() => self.receive(answered),
+                Ok(()) = &mut interrupt => break Ok(Ending::Interrupted),
+            };
+            let checked = step.and_then(|()| self.results.check()).map_err(anyhow::Error::from);
+            if let Err(error) = checked.and_then(|()| self.print(InOrder::print_due)) {
+                break Err(error);
             }
         };
-        let mut late = std::pin::pin!(in_flight.take_until(tokio::time::sleep(GRACE)));
-        while let Some((id, result)) = late.next().await {
-            if result.is_ok() {
-                self.finish(id, result, true)?;
-            }
+        drop(tasks);
+        if !in_flight.is_empty() {
+            let grace = self.grace(&ending, in_flight.len());
+            self.collect_late(in_flight, grace).await?;
         }
-        Err(fatal.into())
+        let printed = self.print(InOrder::print_rest);
+        ending.and_then(|ending| printed.map(|()| ending))
     }
 
-    /// Writes the results that still wait for an earlier one, which will now never come.
-    pub fn flush(&mut self) -> io::Result<()> {
-        std::mem::take(&mut self.early).into_values().try_for_each(|span| self.print(span))
+    /// The results that stdout would not take.
+    pub fn unprinted(&self) -> Vec<u8> {
+        self.stdout.as_ref().map(|stdout| stdout.unprinted(self.results)).unwrap_or_default()
     }
 
-    fn finish(
-        &mut self,
-        id: InputId,
-        result: Result<Description, Failure>,
-        is_news: bool,
-    ) -> io::Result<()> {
-        let hash = id.hash.clone().unwrap_or_default();
-        match result {
-            Ok(description) => {
+    /// Does what needs no call, and otherwise gives the image to ask about.
+    fn take(&mut self, task: Task, running: usize) -> Result<Option<(Subject, Image)>, Failure> {
+        let Task { subject, work } = task;
+        match work {
+            // Other options may have led to the very same request.
+            Work::Describe(_) if self.reuse(&subject)? => self.release(subject.key.image)?,
+            Work::Describe(image) => {
+                self.results.reserve(running + 1)?;
+                return Ok(Some((subject, *image)));
+            }
+            Work::Reuse => self.follow_twin(subject)?,
+            Work::Failed(failure) => self.fail(subject, failure)?,
+            Work::Upstream(failure) => self.record_failure(subject, failure)?,
+        }
+        Ok(None)
+    }
+
+    fn receive(&mut self, answered: Answered) -> Result<(), Failure> {
+        let Answered { subject, verdict, is_probe } = answered;
+        let image = subject.key.image.clone();
+        match verdict {
+            Verdict::Described(description) => {
+                self.outage.end();
                 self.progress.update(|tally| tally.described += 1);
-                self.record(id, Outcome::Description(description))?;
+                self.record(subject, Outcome::Description(description))?;
             }
-            Err(failure) => {
-                self.count_failure(&Failure { path: id.path.clone(), ..failure.clone() }, is_news);
-                let span = self.record(id, Outcome::Error(failure))?;
-                self.failures.insert(hash.clone(), span);
+            Verdict::Deferred => {
+                self.progress.update(|tally| tally.deferred += 1);
+                self.undescribed.extend(image.clone().map(|image| (image, None)));
             }
-        }
-        self.waiting.remove(&hash).into_iter().flatten().try_for_each(|twin| self.reuse(twin))
-    }
-
-    fn reuse(&mut self, id: InputId) -> io::Result<()> {
-        if self.in_order.is_none() && self.results.is_done(&id) {
-            self.results.reorder(&id);
-            self.progress.update(|tally| tally.resumed += 1);
-            return Ok(());
-        }
-        let hash = id.hash.clone().unwrap_or_default();
-        let Some(span) = self.results.description_of(&hash).or(self.failures.get(&hash).copied())
-        else {
-            self.waiting.entry(hash).or_default().push(id);
-            return Ok(());
-        };
-        match self.results.entry(span)?.outcome {
-            Outcome::Description(description) => {
-                self.progress.update(|tally| tally.duplicates += 1);
-                let unpaid = Description { usage: Usage::default(), ..description };
-                self.record(id, Outcome::Description(unpaid)).map(drop)
-            }
-            Outcome::Error(failure) => self.finish(id, Err(failure), true),
-        }
-    }
-
-    fn record(&mut self, id: InputId, outcome: Outcome) -> io::Result<Span> {
-        let position = id.position;
-        let span = self.results.add(id, outcome)?;
-        if self.in_order.is_some() {
-            self.early.insert(position, span);
-            while let Some(due) = self.early.remove(&self.next) {
-                self.print(due)?;
-                self.next += 1;
+            Verdict::Failed(failure, blame) => {
+                match blame {
+                    Blame::Settings => return Err(failure),
+                    Blame::Request => self.outage.end(),
+                    // An image that has failed before proves nothing, and must not stop each rerun.
+                    Blame::Server if self.results.has_failed(&subject) => {}
+                    Blame::Server | Blame::Connection if !is_probe => self.outage.suspect(),
+                    Blame::Server | Blame::Connection if self.outage.confirm() => {
+                        self.record_failure(subject, failure.clone())?;
+                        return Err(server_is_down(failure));
+                    }
+                    Blame::Server | Blame::Connection => {}
+                }
+                return self.fail(subject, failure);
             }
         }
-        Ok(span)
+        self.release(image)
     }
 
-    fn print(&mut self, span: Span) -> io::Result<()> {
-        let line = self.results.line(span)?;
-        self.in_order.map_or(Ok(()), |print| self.progress.above(|| print(&line)))
+    fn grace(&self, ending: &anyhow::Result<Ending>, running: usize) -> Duration {
+        let cause = ending.as_ref().err().and_then(|error| error.downcast_ref::<io::Error>());
+        let is_watched = io::stderr().is_terminal();
+        if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return Duration::ZERO;
+        } else if is_watched {
+            let line =
+                format!("stopping after the {running} requests under way; Ctrl+C drops them");
+            self.progress.above(|| notice(line));
+        }
+        if is_watched || ending.is_err() { GRACE } else { SHORT_GRACE }
     }
 
-    fn count_failure(&self, failure: &Failure, is_news: bool) {
+    /// Keeps the descriptions that still arrive. Failures are left for the next run.
+    async fn collect_late(
+        &mut self,
+        in_flight: impl Stream<Item = Answered>,
+        grace: Duration,
+    ) -> Result<(), Failure> {
+        let patience = tokio::time::timeout(grace, tokio::signal::ctrl_c());
+        let mut late = std::pin::pin!(in_flight.take_until(patience));
+        while let Some(answered) = late.next().await {
+            if matches!(answered.verdict, Verdict::Described(_)) {
+                self.receive(answered)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives `subject` whatever an identical image got, now or when that is known.
+    fn follow_twin(&mut self, subject: Subject) -> Result<(), Failure> {
+        let Some(image) = subject.key.image.clone() else { return Ok(()) };
+        match self.undescribed.get(&image).cloned() {
+            _ if self.reuse(&subject)? => {}
+            Some(Some(failure)) => self.fail(subject, failure)?,
+            Some(None) => self.progress.update(|tally| tally.duplicates += 1),
+            None => self.waiting.entry(image).or_default().push(subject),
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, image: Option<Digest>) -> Result<(), Failure> {
+        let twins = image.and_then(|image| self.waiting.remove(&image));
+        twins.into_iter().flatten().try_for_each(|twin| self.follow_twin(twin))
+    }
+
+    /// Whether there was a description to give.
+    fn reuse(&mut self, subject: &Subject) -> Result<bool, Failure> {
+        let Some((how, span)) = self.results.reuse(subject)? else { return Ok(false) };
+        self.progress.update(|tally| match how {
+            Reused::Done => tally.resumed += 1,
+            Reused::Copied => tally.duplicates += 1,
+            Reused::Placed => tally.described += 1,
+        });
+        self.queue(subject.position, span);
+        Ok(true)
+    }
+
+    fn fail(&mut self, subject: Subject, failure: Failure) -> Result<(), Failure> {
+        let named = Failure { path: subject.path.clone(), ..failure.clone() };
+        self.progress.above(|| report(&named));
+        self.record_failure(subject, failure)
+    }
+
+    fn record_failure(&mut self, subject: Subject, failure: Failure) -> Result<(), Failure> {
+        let image = subject.key.image.clone();
         self.progress.update(|tally| tally.failed += 1);
-        if is_news {
-            self.progress.above(|| report(failure));
-        }
+        self.undescribed.extend(image.clone().map(|image| (image, Some(failure.clone()))));
+        self.record(subject, Outcome::Error(failure))?;
+        self.release(image)
     }
+
+    fn record(&mut self, subject: Subject, outcome: Outcome) -> Result<(), Failure> {
+        let position = subject.position;
+        self.results.add(subject, outcome).map(|span| self.queue(position, span))
+    }
+
+    fn queue(&mut self, position: usize, span: Span) {
+        self.stdout.iter_mut().for_each(|stdout| stdout.add(position, span));
+    }
+
+    fn print(
+        &mut self,
+        which: fn(&mut InOrder<'a>, &Results) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.stdout.as_mut().map_or(Ok(()), |stdout| which(stdout, self.results))
+    }
+}
+
+fn server_is_down(last: Failure) -> Failure {
+    Failure::fatal(
+        format!("stopped, because every request now fails: {}", last.message.localized()),
+        format!("{} With -o, the same command goes on from here.", last.hint.localized()),
+    )
 }

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::Schema;
-use super::record::{Description, short};
 use crate::filters::Filter;
 use crate::images::HARD_SIDE_LIMIT;
 use crate::provider::{Provider, Question};
 use crate::records::{Code, Failure, Image, Message, Role};
+use crate::results::{Description, Digest};
 use crate::settings::Model;
 
 pub const DEFAULT_PROMPT: &str =
@@ -21,11 +21,11 @@ pub struct Describer {
 
 impl Describer {
     /// Changes whenever the answers to `prompt` would mean something else.
-    pub fn job_key(&self, prompt: &str) -> String {
+    pub fn job_key(&self, prompt: &str) -> Digest {
         let mut job =
             json!([self.model.id, prompt.trim(), self.schema.as_ref().map(|s| &s.source)]);
         job.sort_all_objects();
-        short(blake3::hash(job.to_string().as_bytes()))
+        Digest::of(job.to_string().as_bytes())
     }
 
     pub async fn describe(&self, prompt: &str, images: Vec<Image>) -> Result<Description, Failure> {

@@ -1,19 +1,22 @@
 //! Describing any number of images, with one result each and none paid for twice.
 //!
-//! `feed` finds and fits images on its own threads while `batch` waits on the model, and
-//! `results` keeps what comes back.
+//! `select` finds the images and `feed` fits them, on threads of their own, while `batch` waits on
+//! the `describer`. What comes back is kept by [`crate::results`].
 
 mod batch;
 mod describer;
 mod feed;
+mod identity;
+mod in_order;
+mod outage;
 mod progress;
-mod record;
-pub mod report;
-mod results;
 mod schema;
+mod select;
 
-pub use self::batch::Batch;
+pub use self::batch::{Batch, Ending, Verdict};
 pub use self::describer::{DEFAULT_PROMPT, Describer};
-pub use self::progress::Progress;
-pub use self::results::Results;
+pub use self::feed::Feed;
+pub use self::outage::Blame;
+pub use self::progress::{Progress, Tally};
 pub use self::schema::Schema;
+pub use self::select::{Exclusions, Selection};

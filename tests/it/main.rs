@@ -20,6 +20,7 @@ mod manuals;
 mod mcp;
 mod paste;
 mod provider;
+mod results;
 mod settings;
 
 mod pixels;

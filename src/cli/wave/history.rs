@@ -94,7 +94,7 @@ impl Args {
 }
 
 /// A bare number counts days.
-fn age(text: &str) -> Result<Duration, String> {
+pub fn age(text: &str) -> Result<Duration, String> {
     let unit = if text.ends_with(|c: char| c.is_ascii_digit()) { "d" } else { "" };
     let span = format!("{text}{unit}").parse::<Span>().ok();
     let signed = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());

@@ -7,6 +7,7 @@ mod first_run;
 mod history;
 mod mcp;
 mod mistyped;
+mod results;
 
 mod trust;
 
@@ -42,7 +43,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    Describe(describe::Args),
+    Describe(Box<describe::Args>),
+    Results(results::Args),
     History(history::Args),
     Doctor(doctor::Args),
     Trust(trust::Args),
@@ -72,6 +74,7 @@ impl Command for Args {
         match self.action {
             None => block_on(self.ask.run()),
             Some(Action::Describe(args)) => block_on(args.run()),
+            Some(Action::Results(args)) => args.run(),
             Some(Action::History(args)) => args.run(),
             Some(Action::Doctor(args)) => block_on(args.run()),
             Some(Action::Trust(args)) => args.run(),
@@ -88,6 +91,7 @@ impl Command for Args {
         match &self.action {
             None => self.ask.writes_records(),
             Some(Action::Trust(_) | Action::Mcp(_)) => false,
+            Some(Action::Results(args)) => args.writes_records(),
             Some(Action::Doctor(args)) => args.json,
             Some(_) => true,
         }

@@ -5,10 +5,6 @@ use crate::support::{utf16, wait_until};
 
 const ALL: [&str; 3] = ["0.png seed 0", "1.png seed 1", "2.png seed 2"];
 
-fn results(rig: &Rig) -> String {
-    read_text(rig.work.join("out"))
-}
-
 #[test]
 fn the_same_command_skips_what_is_done_and_retries_failures() {
     let rig = with_images(
@@ -68,10 +64,7 @@ fn paid_results_stay_and_a_changed_image_is_described_again() {
     fs::rename(rig.work.join("in/1.png"), rig.work.join("moved.png")).unwrap();
     rig.write("in/2.png", png(4, 4, 7));
     describe(&rig, &["in/1.png", "in/2.png", "moved.png", "-o", "out"]).exits(1);
-    assert_eq!(
-        brief(&results(&rig)),
-        ["0.png seed 0", "1.png seed 1", "2.png seed 7", "moved.png seed 1"]
-    );
+    assert_eq!(brief(&results(&rig)), ["0.png seed 0", "2.png seed 7", "moved.png seed 1"]);
     assert_eq!(rig.server.count(), 4);
 }
 
@@ -139,4 +132,57 @@ fn a_description_of_what_a_file_no_longer_holds_is_marked_stale() {
         let record: Value = serde_json::from_str(&results(&rig)).unwrap();
         assert_eq!((&record["text"], record["stale"] == true), (&json!(text), stale));
     }
+}
+
+#[test]
+fn a_line_that_an_edit_broke_is_refused_by_its_number() {
+    let rig = with_images(Rig::start(by_seed), 3);
+    describe(&rig, &["in", "-o", "out"]).exits(0);
+    let whole = results(&rig);
+    let edits: [fn(&str) -> String; 5] = [
+        |line| line.replace("seed", "a \"quoted\" seed"),
+        |line| line.replace(",\"usage\"", "\"usage\""),
+        |line| line[..line.len() - 1].into(),
+        |line| line.replace("seed ", "seed\n"),
+        |line| format!("{line} # checked"),
+    ];
+    for (edit, number) in edits.iter().flat_map(|edit| [(edit, 1), (edit, 2), (edit, 3)]) {
+        let lines = (1..).zip(whole.lines());
+        let edited: String = lines
+            .map(|(at, line)| if at == number { edit(line) } else { line.into() } + "\n")
+            .collect();
+        rig.write("out", &edited);
+        describe(&rig, &["in", "-o", "out"]).exits(2).says(&format!("line {number} "));
+        assert_eq!(results(&rig), edited);
+    }
+
+    // Records that lost only the line break between them are both still there.
+    rig.write("out", whole.replace('\n', ""));
+    describe(&rig, &["in", "-o", "out"]).exits(0);
+    assert_eq!((results(&rig), rig.server.count()), (whole, 3));
+}
+
+#[test]
+fn edits_that_leave_a_record_whole_are_kept() {
+    let rig = with_images(Rig::start(by_seed), 2);
+    describe(&rig, &["in", "-o", "out"]).exits(0);
+    rig.write("out", results(&rig).replace(r#""seed 1""#, r#""corrected", "checked": true"#));
+    fs::rename(rig.work.join("in/1.png"), rig.work.join("in/new.png")).unwrap();
+    describe(&rig, &["in", "-o", "out"]).exits(0);
+    assert_eq!(brief(&results(&rig)), ["0.png seed 0", "new.png corrected"]);
+    assert_eq!(records(&rig)[1]["checked"], true);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_finished_file_is_not_written_again() {
+    use std::os::unix::fs::MetadataExt;
+
+    let rig = with_images(Rig::start(by_seed), 3);
+    let state = || {
+        describe(&rig, &["in", "-o", "out"]).exits(0);
+        let found = fs::metadata(rig.work.join("out")).unwrap();
+        (found.ino(), found.modified().unwrap())
+    };
+    assert_eq!(state(), state());
 }

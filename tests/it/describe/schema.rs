@@ -62,3 +62,48 @@ fn a_bad_schema_stops_before_any_call() {
     }
     assert_eq!(rig.server.count(), 0);
 }
+
+#[test]
+fn the_short_form_stands_for_a_strict_schema() {
+    let answer =
+        json!({"merchant": null, "total": 4.5, "kind": "food", "标签": ["a"], "paid": true});
+    let rig = with_images(Rig::script([Reply::text(&answer.to_string())]), 1);
+    let text = json!({"type": ["string", "null"], "description": "the shop"});
+    let expected = json!({
+        "type": "object",
+        "properties": {
+            "merchant": text,
+            "total": {"type": ["number", "null"]},
+            "kind": {"type": "string", "enum": ["food", "other"]},
+            "标签": {"type": "array", "items": {"type": "string"}},
+            "paid": {"type": ["boolean", "null"]},
+        },
+        "required": ["merchant", "total", "kind", "标签", "paid"],
+        "additionalProperties": false,
+    });
+    for fields in [
+        "merchant: the shop, total float, kind food|other, 标签 list, paid bool",
+        " merchant str：the shop，total: FLOAT，kind food | other，标签\u{3000}list，paid boolean,",
+        "merchant: the shop\r\ntotal number,\n\nkind food|other\n标签 list\npaid bool\n",
+        &expected.to_string(),
+    ] {
+        assert_eq!(describe(&rig, &["in", "--schema", fields]).exits(0).record()["json"], answer);
+        assert_eq!(rig.server.last()["response_format"]["json_schema"]["schema"], expected);
+    }
+}
+
+#[test]
+fn a_slip_in_the_short_form_or_in_a_file_name_costs_no_call() {
+    let rig = with_images(Rig::new(), 1);
+    for (fields, cause) in [
+        ("total flaot", "`flaot`, after `total`"),
+        ("a, b, a", "twice"),
+        (" , ", "no field"),
+        ("a, : b", "name"),
+        ("shcema.json", "no such file"),
+        ("schemas/receipt", "no such file"),
+    ] {
+        describe(&rig, &["in", "--schema", fields]).exits(2).says(cause);
+    }
+    assert_eq!(rig.server.count(), 0);
+}

@@ -1,5 +1,11 @@
 //! A JSON Schema, and the check of a model's answer against it.
 
+mod short;
+
+use std::ffi::OsStr;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use boon::{Compiler, SchemaIndex, Schemas};
@@ -9,6 +15,7 @@ use crate::records::{Failure, text};
 
 /// Where in prose a JSON value might start; more tries than this would be quadratic.
 const MAX_STARTS: usize = 20;
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 pub struct Schema {
     pub source: Value,
@@ -17,18 +24,33 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn read(path: &Path) -> Result<Self, Failure> {
-        let invalid = |why: String| {
-            let hint = r#"Give a JSON Schema, such as {"type":"object","required":["title"]}."#;
-            Failure::fatal(format!("the schema is not valid: {why}"), hint).at(path)
-        };
-        let json = text::read_file(path).map_err(|error| Failure::io(path, &error))?;
-        let source: Value =
-            serde_json::from_str(&json).map_err(|error| invalid(error.to_string()))?;
+    /// The value of `--schema`: a file, else JSON, else the short form.
+    pub fn from_arg(argument: &OsStr) -> Result<Self, Failure> {
+        let path = Path::new(argument);
+        match argument.to_str().map(str::trim).filter(|_| !path.exists() || path.is_dir()) {
+            Some(json) if json.starts_with('{') => Self::from_json(json),
+            Some(fields) if !is_like_a_path(fields) => Self::compile(short::parse(fields)?),
+            _ => Self::read(path),
+        }
+    }
+
+    fn read(path: &Path) -> Result<Self, Failure> {
+        let json = File::open(path).and_then(|file| text::read(file.take(MAX_FILE_BYTES + 1)));
+        let json = json.map_err(|error| Failure::io(path, &error))?;
+        if json.len() as u64 > MAX_FILE_BYTES {
+            return Err(invalid("it is over 1 MB").at(path));
+        }
+        Self::from_json(&json).map_err(|failure| failure.at(path))
+    }
+
+    fn from_json(json: &str) -> Result<Self, Failure> {
+        Self::compile(serde_json::from_str(json).map_err(invalid)?)
+    }
+
+    fn compile(source: Value) -> Result<Self, Failure> {
         let (mut compiler, mut compiled) = (Compiler::new(), Schemas::new());
-        let refused = |error| invalid(format!("{error:#}"));
-        compiler.add_resource("urn:wave:schema", source.clone()).map_err(refused)?;
-        let root = compiler.compile("urn:wave:schema", &mut compiled).map_err(refused)?;
+        compiler.add_resource("urn:wave:schema", source.clone()).map_err(invalid)?;
+        let root = compiler.compile("urn:wave:schema", &mut compiled).map_err(invalid)?;
         Ok(Self { source, compiled, root })
     }
 
@@ -63,4 +85,18 @@ impl Schema {
         });
         problem.map_or(Ok(value), Err)
     }
+}
+
+/// A mistyped file name must not become a field that every image is then asked for.
+fn is_like_a_path(argument: &str) -> bool {
+    let is_list = argument.contains(',') || argument.contains(": ");
+    argument.to_ascii_lowercase().ends_with(".json")
+        || (!is_list && argument.contains(['.', '/', '\\']))
+}
+
+fn invalid(why: impl Display) -> Failure {
+    Failure::fatal(
+        format!("the schema is not valid: {why:#}"),
+        "Give a JSON Schema, or fields such as 'merchant, total float, date: as YYYY-MM-DD'.",
+    )
 }
