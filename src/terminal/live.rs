@@ -15,6 +15,7 @@ const END_UPDATE: &str = "\x1b[?2026l";
 /// Erases this row and all below. The last step starts from the second column, because tmux
 /// takes an erasure from the top left corner for a `clear`, and copies the screen to its history.
 const ERASE_DOWN: &str = "\x1b[2K\x1b[C\x1b[J\r";
+const ERASE_ROW: &str = "\x1b[2K";
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[2J";
 
 /// Rows of styled text.
@@ -31,10 +32,9 @@ pub struct Live {
 }
 
 impl Live {
-    /// None unless `term` is a terminal that this program may redraw.
+    /// None unless `term` is a terminal that can be redrawn.
     pub fn on(term: Term) -> Option<Self> {
-        let is_ours = term.is_term() && !is_dumb() && !is_background_job(io::stdout());
-        is_ours.then(|| Self { term, shown: Frame::default() })
+        (term.is_term() && !is_dumb()).then(|| Self { term, shown: Frame::default() })
     }
 
     pub fn columns(&self) -> usize {
@@ -48,6 +48,10 @@ impl Live {
     /// Prints `finished` for good, and under it `frame` in place of the last one.
     /// Of a frame that is higher than the screen, the top is not shown.
     pub fn draw(&mut self, finished: &str, mut frame: Frame) -> io::Result<()> {
+        // The last rows are the shell's then.
+        if is_background_job(&self.term) {
+            (self.shown, frame) = Default::default();
+        }
         let columns = self.columns();
         frame.keep_last_rows(self.rows().saturating_sub(1).max(1), columns);
         if finished.is_empty() && frame == self.shown {
@@ -55,9 +59,13 @@ impl Live {
         }
         let mut update = String::from(BEGIN_UPDATE);
         if !self.shown.lines.is_empty() {
-            update += &format!("\r{}{ERASE_DOWN}", up(self.shown.cursor_row(columns)));
+            update += &format!("\r{}", up(self.shown.cursor_row(columns)));
         }
-        update += &(finished.to_owned() + &frame.lines.join("\n")).replace('\n', "\r\n");
+        let patch = self.shown.patch(&frame, columns).filter(|_| finished.is_empty());
+        update += &patch.unwrap_or_else(|| {
+            let erase = if self.shown.lines.is_empty() { "" } else { ERASE_DOWN };
+            [erase, finished, &frame.lines.join("\n")].concat().replace('\n', "\r\n")
+        });
         if let Some((_, column)) = frame.cursor {
             let below = height(&frame.lines, columns).saturating_sub(frame.cursor_row(columns) + 1);
             update += &format!("{}\x1b[{}G", up(below), column + 1);
@@ -73,6 +81,20 @@ impl Live {
 }
 
 impl Frame {
+    /// Rewrites only the rows that differ, which does not flicker. None if rows come or go.
+    fn patch(&self, new: &Self, columns: usize) -> Option<String> {
+        let count = new.lines.len();
+        let has_same_rows = self.lines.len() == count
+            && [self, new].iter().all(|frame| height(&frame.lines, columns) == count);
+        let row = |(index, (old, line)): (usize, (&String, &String))| {
+            // Without a cursor of its own, the frame leaves it after its last line.
+            let holds_cursor = new.cursor.is_none() && index + 1 == count;
+            if old != line || holds_cursor { format!("{ERASE_ROW}{line}") } else { String::new() }
+        };
+        let rows = self.lines.iter().zip(&new.lines).enumerate().map(row);
+        has_same_rows.then(|| rows.collect::<Vec<_>>().join("\r\n"))
+    }
+
     fn keep_last_rows(&mut self, rows: usize, columns: usize) {
         let mut used = 0;
         let fits = |line: &&String| {

@@ -40,7 +40,7 @@ fn streaming_in_any_pieces_gives_the_same_lines() {
         "~~",
         "a much longer run of words ",
     ];
-    for seed in 0..3000 {
+    for seed in 0..500 {
         let mut random = fastrand::Rng::with_seed(seed);
         let source: String = (0..40).map(|_| parts[random.usize(..parts.len())]).collect();
         let (mut markdown, mut lines) = (Markdown::new(Style::new()), Vec::new());

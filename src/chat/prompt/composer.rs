@@ -45,6 +45,9 @@ impl Composer {
 
     /// Leaves the present draft on disk, and takes up that of `conversation`.
     pub fn open(&mut self, conversation: &Conversation) {
+        // Lines that were entered after the command that switches go along, with their images.
+        let queue = take(&mut self.queue);
+        let queued_images = self.images_in(&Vec::from(queue.clone()).join("\n"));
         self.save();
         self.key = conversation.id().unwrap_or(&self.directory_key).into();
         self.file = self.archive.draft(&self.key);
@@ -57,6 +60,9 @@ impl Composer {
         let is_stored = last_question.is_some_and(|question| question.text() == aside.trim());
         self.aside = if is_stored { Buffer::default() } else { aside.into() };
         self.bring_back();
+        let moved = queued_images.into_iter().map(|it| (it.number(), self.add(it).number()));
+        let new_numbers = moved.collect();
+        self.queue = queue.iter().map(|line| labels::renumbered(line, &new_numbers)).collect();
     }
 
     /// Catches up with `conversation`, which may have got its id and more images.

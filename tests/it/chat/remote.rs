@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::*;
-use crate::support::{Sandbox, base64, eventually, programs, static_png};
+use crate::support::{RunExt, Sandbox, base64, eventually, files_in, programs, static_png};
 
 struct Remote {
     child: std::process::Child,
@@ -110,5 +110,25 @@ fn text_a_refusal_and_a_terminal_without_the_protocol_each_get_their_due() {
         answers.push(attributes());
         let Some(remote) = Remote::chat(&rig, answers) else { return };
         remote.types("\x16").shows(outcome);
+    }
+}
+
+#[test]
+fn every_ssh_example_gives_the_remote_wave_its_question_as_one_word() {
+    let sandbox = Sandbox::new();
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = files_in(&root.join("docs")).into_iter().chain([root.join("README.md")]);
+    let mut texts: Vec<_> = pages.flat_map(fs::read_to_string).collect();
+    texts.push(sandbox.command("wave-paste").arg("--help").run().text().into());
+    texts.push(sandbox.command("wave-paste").run().stderr);
+    // ssh joins its arguments with spaces, and the remote shell splits them again.
+    let script = r#"ssh() { shift; eval "$*"; }; wave() { for word; do echo "$word"; done; }; ssh "#;
+    let examples = texts.iter().flat_map(|text| text.split("| ssh ").skip(1));
+    let examples: Vec<_> = examples.flat_map(|rest| rest.split(['`', '\n']).next()).collect();
+    assert!(examples.len() >= 4);
+    for example in examples {
+        let run = sandbox.process("/bin/sh").arg("-c").arg([script, example].concat()).output();
+        let words = String::from_utf8(run.unwrap().stdout).unwrap();
+        assert_eq!(words.lines().filter(|word| !word.starts_with('-')).count(), 1, "{example}");
     }
 }
