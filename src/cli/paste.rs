@@ -18,7 +18,7 @@ Examples:
   wave-paste ~/Screenshots shot.png           A folder's images, then one file
   wave-paste --convert --pages 2-4 a.pdf      One record a page
   grim - | wave-paste -                       An image's bytes
-  wave-paste --inline | ssh host wave 'What is wrong here?'
+  wave-paste --inline | ssh host 'wave \"What is wrong here?\"'
 
 Environment:
   WAVE_CLIPBOARD  Use only this back end: osascript, powershell, wl-paste, wayland, xclip or x11

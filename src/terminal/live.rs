@@ -49,7 +49,7 @@ impl Live {
     /// Of a frame that is higher than the screen, the top is not shown.
     pub fn draw(&mut self, finished: &str, mut frame: Frame) -> io::Result<()> {
         // The last rows are the shell's then.
-        if is_background_job(&self.term) {
+        if is_background_job() {
             (self.shown, frame) = Default::default();
         }
         let columns = self.columns();

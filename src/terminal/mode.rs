@@ -45,7 +45,7 @@ mod unix {
         fn changed(change: impl FnOnce(&mut Termios)) -> io::Result<Self> {
             let tty = File::options().read(true).write(true).open("/dev/tty")?;
             // A background job would be stopped for changing the mode.
-            if super::is_background_job(&tty) {
+            if super::is_background_job() {
                 return Err(io::Error::other("this is a background job"));
             }
             let usual = termios::tcgetattr(&tty)?;
@@ -83,11 +83,14 @@ impl Mode {
 }
 
 #[cfg(unix)]
-pub(super) fn is_background_job(tty: impl std::os::fd::AsFd) -> bool {
-    rustix::termios::tcgetpgrp(tty).is_ok_and(|owner| owner != rustix::process::getpgrp())
+pub(super) fn is_background_job() -> bool {
+    use rustix::termios::tcgetpgrp;
+    tcgetpgrp(io::stdout())
+        .or_else(|_| tcgetpgrp(io::stderr()))
+        .is_ok_and(|owner| owner != rustix::process::getpgrp())
 }
 
 #[cfg(not(unix))]
-pub(super) fn is_background_job<T>(_tty: T) -> bool {
+pub(super) fn is_background_job() -> bool {
     false
 }

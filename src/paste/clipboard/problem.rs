@@ -8,9 +8,9 @@ use crate::program::RunError;
 use crate::records::{Code, Failure, text};
 
 const OVER_SSH: &str = "Over SSH, paste on your own machine: \
-    `wave-paste --inline | ssh HOST wave PROMPT`.";
+    `wave-paste --inline | ssh HOST 'wave \"PROMPT\"'`.";
 const OVER_SSH_ZH: &str =
-    "通过 SSH 使用时，请在本机粘贴：`wave-paste --inline | ssh 主机 wave 提示词`。";
+    "通过 SSH 使用时，请在本机粘贴：`wave-paste --inline | ssh 主机 'wave \"提示词\"'`。";
 
 #[derive(Debug)]
 pub enum Problem {

@@ -122,7 +122,8 @@ fn every_ssh_example_gives_the_remote_wave_its_question_as_one_word() {
     texts.push(sandbox.command("wave-paste").arg("--help").run().text().into());
     texts.push(sandbox.command("wave-paste").run().stderr);
     // ssh joins its arguments with spaces, and the remote shell splits them again.
-    let script = r#"ssh() { shift; eval "$*"; }; wave() { for word; do echo "$word"; done; }; ssh "#;
+    let script =
+        r#"ssh() { shift; eval "$*"; }; wave() { for word; do echo "$word"; done; }; ssh "#;
     let examples = texts.iter().flat_map(|text| text.split("| ssh ").skip(1));
     let examples: Vec<_> = examples.flat_map(|rest| rest.split(['`', '\n']).next()).collect();
     assert!(examples.len() >= 4);

@@ -65,8 +65,9 @@ impl Doctor {
         }));
         checks.push(match clipboard_backends().join(", then ") {
             none if none.is_empty() => {
-                Check::new(Topic::Machine, "clipboard", Verdict::Note, "none here")
-                    .hint("From a machine that has one: wave-paste --inline | ssh HOST wave PROMPT")
+                Check::new(Topic::Machine, "clipboard", Verdict::Note, "none here").hint(
+                    "From a machine that has one: wave-paste --inline | ssh HOST 'wave \"PROMPT\"'",
+                )
             }
             backends => Check::new(Topic::Machine, "clipboard", Verdict::Ok, backends),
         });
