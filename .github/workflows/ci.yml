@@ -23,14 +23,16 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - if: runner.os == 'Linux'
         run: bash .ci/run
       - if: runner.os != 'Linux'
         run: cargo test --locked
       - run: bash scripts/package dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: wave-${{ runner.os }}
           path: target/dist/*.tar.gz

@@ -9,7 +9,9 @@ use super::{Command, Status};
 use crate::records::text;
 use crate::settings::{Model, Settings};
 use crate::stderr::notice;
-use crate::subagents::{Agent, Hidden, Roster};
+use crate::subagents::{Agent, Hidden, Roster, Surroundings};
+
+const MAX_WARNINGS: usize = 10;
 
 const AFTER_HELP: &str = "\
 Agents are Markdown files in ~/.claude/agents, ~/.wave/agents, .claude/agents and
@@ -36,6 +38,10 @@ pub struct Args {
 
     #[command(flatten)]
     model: ModelArgs,
+
+    /// How wave runs it: stdin holds the settings that wave has resolved, and no file is read
+    #[arg(long, hide = true)]
+    resolved: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -50,18 +56,31 @@ enum Action {
     Show { name: String },
 }
 
-impl Command for Args {
-    fn run(self) -> anyhow::Result<Status> {
+impl Args {
+    fn surroundings(&self) -> anyhow::Result<Surroundings> {
+        if self.resolved {
+            return Ok(serde_json::from_reader(io::stdin().lock())?);
+        }
         let settings = Settings::load()?;
         // Agents can be listed before any model is set.
         let unnamed =
             || Model { vision: self.model.text_only.then_some(false), ..Model::default() };
         let main = self.model.resolve(&settings).unwrap_or_else(|_| unnamed());
-        let roster = Roster::load(&settings, &main);
-        for agent in roster.all().iter().filter(|agent| agent.status == Some(Hidden::Broken)) {
+        Ok(Surroundings::new(&settings, &main))
+    }
+}
+
+impl Command for Args {
+    fn run(self) -> anyhow::Result<Status> {
+        let roster = Roster::within(&self.surroundings()?);
+        let mut broken = roster.all().iter().filter(|agent| agent.status == Some(Hidden::Broken));
+        for agent in broken.by_ref().take(MAX_WARNINGS) {
             let path = agent.path.clone().unwrap_or_default();
             let reason = agent.reason.as_deref().unwrap_or_default();
             notice(text::one_line(&format!("skipped {}: {reason}", path.display())));
+        }
+        if let rest @ 1.. = broken.count() {
+            notice(format_args!("skipped {rest} more; `wave-agents list --all` names them"));
         }
 
         let mut output = Output::new();

@@ -19,6 +19,10 @@ const FOREIGN_KEYS: [&str; 8] = [
 /// Words that open a line of the sample dialogues in many descriptions.
 const SPEAKERS: [&str; 5] = ["context", "example", "examples", "user", "assistant"];
 
+/// YAML takes more than linear time on some input.
+const MAX_BYTES: usize = 64 << 10;
+const MAX_NAME_CHARS: usize = 100;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Definition {
     pub name: Option<String>,
@@ -36,6 +40,10 @@ pub enum Fault {
     Unclosed,
     #[error("its frontmatter has no `description`")]
     NoDescription,
+    #[error("its frontmatter is larger than 64 KiB")]
+    TooLarge,
+    #[error("its `name` is longer than {MAX_NAME_CHARS} characters")]
+    LongName,
 }
 
 /// A key, and the lines from its colon to the next key.
@@ -52,12 +60,19 @@ impl Definition {
         let rest = lines.split_first().filter(|(first, _)| is_fence(first));
         let (_, rest) = rest.ok_or(Fault::NoFrontmatter)?;
         let end = rest.iter().position(is_fence).ok_or(Fault::Unclosed)?;
+        if rest[..end].iter().map(|line| line.len() + 1).sum::<usize>() > MAX_BYTES {
+            return Err(Fault::TooLarge);
+        }
 
         let fields = fields(&rest[..end]);
         let field = |key| fields.iter().find(|field| field.key == key);
         let scalar = |key| field(key).and_then(Field::scalar);
+        let name = scalar("name");
+        if name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
+            return Err(Fault::LongName);
+        }
         Ok(Self {
-            name: scalar("name"),
+            name,
             description: field("description").and_then(Field::prose).ok_or(Fault::NoDescription)?,
             tools: field("tools").and_then(Field::list),
             model: scalar("model"),
@@ -101,7 +116,7 @@ impl Field<'_> {
             return false;
         }
         let is_bare = |line: &&str| !line.is_empty() && indent(line) == 0;
-        SPEAKERS.contains(&key) || self.lines.iter().skip(1).any(is_bare)
+        SPEAKERS.contains(&key) || self.lines.iter().skip(1).rev().any(is_bare)
     }
 
     fn yaml<T: DeserializeOwned>(&self) -> Option<T> {

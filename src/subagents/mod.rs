@@ -1,15 +1,28 @@
 //! Subagents: Markdown files with frontmatter, and the gate on the built-in `vision`.
 
 mod frontmatter;
+mod menu;
+mod surroundings;
 
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use self::frontmatter::Definition;
+pub use self::menu::Menu;
+pub use self::surroundings::Surroundings;
 use crate::records::{Code, Failure, text};
-use crate::settings::{Model, Settings, Var, folders};
+use crate::settings::{Model, Settings, folders};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+/// Of one folder of agents, whatever it links to.
+const MAX_ENTRIES: usize = 100_000;
+/// How many agents an unknown name is answered with.
+const MAX_SUGGESTIONS: usize = 20;
 
 pub const VISION: &str = "vision";
 
@@ -32,7 +45,8 @@ pub struct Agent {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// From the lowest priority to the highest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     Builtin,
@@ -54,19 +68,24 @@ pub struct Roster(Vec<Agent>);
 
 impl Roster {
     pub fn load(settings: &Settings, main: &Model) -> Self {
+        Self::within(&Surroundings::new(settings, main))
+    }
+
+    pub fn within(surroundings: &Surroundings) -> Self {
         let mut vision =
-            Agent::new(include_str!("vision.md"), VISION, Scope::Builtin, settings, main);
-        if let Some(reason) = why_gate_is_shut(settings, main) {
+            Agent::new(include_str!("vision.md"), Path::new(VISION), Scope::Builtin, surroundings);
+        if let Some(reason) = surroundings.why_vision_is_gated() {
             vision.hide(Hidden::Gated, reason);
         }
-        let mut roster = Self(vec![vision]);
-        for (scope, folder) in folders(settings.directory()) {
-            for path in markdown_files(&folder) {
-                roster.add(Agent::read(&path, scope, settings, main));
-            }
+        let mut agents = vec![vision];
+        for (scope, folder) in folders(&surroundings.directory()) {
+            agents.extend(
+                markdown_files(&folder).map(|path| Agent::read(&path, scope, surroundings)),
+            );
         }
-        roster.0.sort_by_key(|agent| agent.name.to_lowercase());
-        roster
+        shadow_earlier(&mut agents);
+        agents.sort_by_cached_key(|agent| agent.name.to_lowercase());
+        Self(agents)
     }
 
     pub fn all(&self) -> &[Agent] {
@@ -80,25 +99,34 @@ impl Roster {
     /// Looks among the callable, so that a shut gate fails exactly as an unknown name does.
     pub fn find(&self, name: &str) -> Result<&Agent, Failure> {
         self.callable().find(|agent| agent.is_named(name)).ok_or_else(|| {
-            let names: Vec<_> = self.callable().map(|agent| agent.name.as_str()).collect();
-            let hint = if names.is_empty() {
-                "No subagents are available.".to_owned()
-            } else {
-                format!("Available subagents: {}.", names.join(", "))
+            let mut names: Vec<_> = self.callable().map(|agent| agent.name.as_str()).collect();
+            let hint = match names.len() {
+                0 => "No subagents are available.".to_owned(),
+                1..=MAX_SUGGESTIONS => format!("Available subagents: {}.", names.join(", ")),
+                count => {
+                    let wanted: String = name.to_lowercase().chars().take(64).collect();
+                    names.sort_by_cached_key(|name| {
+                        strsim::levenshtein(&name.to_lowercase(), &wanted)
+                    });
+                    format!(
+                        "The nearest of {count} subagents: {}.",
+                        names[..MAX_SUGGESTIONS].join(", ")
+                    )
+                }
             };
             Failure::new(Code::NotFound, format!("subagent `{name}` not found"), hint)
         })
     }
+}
 
-    /// Later wins, unless it is broken.
-    fn add(&mut self, agent: Agent) {
-        if let (None, Some(path)) = (agent.status, &agent.path) {
-            let earlier = self.0.iter_mut().filter(|earlier| earlier.status.is_none());
-            for earlier in earlier.filter(|earlier| earlier.is_named(&agent.name)) {
-                earlier.hide(Hidden::Shadowed, format!("shadowed by {}", path.display()));
-            }
+/// Of those with one name the last wins, unless it is broken.
+fn shadow_earlier(agents: &mut [Agent]) {
+    let mut winners = HashMap::new();
+    for agent in agents.iter_mut().rev().filter(|agent| agent.status.is_none()) {
+        let winner = winners.entry(agent.name.to_lowercase()).or_insert_with(|| agent.path.clone());
+        if let Some(path) = winner.as_ref().filter(|_| *winner != agent.path) {
+            agent.hide(Hidden::Shadowed, format!("shadowed by {}", path.display()));
         }
-        self.0.push(agent);
     }
 }
 
@@ -107,17 +135,17 @@ impl Agent {
         self.name.to_lowercase() == name.trim().to_lowercase()
     }
 
-    fn read(path: &Path, scope: Scope, settings: &Settings, main: &Model) -> Self {
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let source = text::read_file(path);
-        let mut agent = Self::new(source.as_deref().unwrap_or(""), &stem, scope, settings, main);
+    fn read(path: &Path, scope: Scope, surroundings: &Surroundings) -> Self {
+        let source = read_source(path);
+        let mut agent = Self::new(source.as_deref().unwrap_or(""), path, scope, surroundings);
         if let Err(error) = source {
             agent.hide(Hidden::Broken, format!("it cannot be read: {error}"));
         }
         Self { path: Some(path.to_string_lossy().into_owned().into()), ..agent }
     }
 
-    fn new(source: &str, stem: &str, scope: Scope, settings: &Settings, main: &Model) -> Self {
+    fn new(source: &str, path: &Path, scope: Scope, surroundings: &Surroundings) -> Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let (definition, fault) = match Definition::parse(source) {
             Ok(definition) => (definition, None),
             Err(fault) => (Definition::default(), Some(fault)),
@@ -126,7 +154,7 @@ impl Agent {
             name: definition.name.unwrap_or_else(|| stem.into()),
             description: definition.description,
             scope,
-            model: resolve_model(definition.model.as_deref(), settings, main),
+            model: surroundings.model_for(definition.model.as_deref(), path),
             tools: definition.tools.unwrap_or_else(|| vec!["Read".into()]),
             prompt: Some(definition.prompt),
             path: None,
@@ -140,25 +168,12 @@ impl Agent {
     }
 }
 
-fn why_gate_is_shut(settings: &Settings, main: &Model) -> Option<String> {
-    if settings.get(Var::VisionModel).is_none() {
-        Some("WAVE_VISION_MODEL is not set".into())
-    } else if main.sees() {
-        let name = if main.id.is_empty() { "the main model" } else { &main.id };
-        Some(format!("{name} is not declared text-only (capabilities.vision: false)"))
-    } else {
-        None
+fn read_source(path: &Path) -> io::Result<String> {
+    let file = File::open(path)?;
+    if file.metadata()?.len() > MAX_FILE_BYTES {
+        return Err(io::Error::other("it is larger than 1 MiB"));
     }
-}
-
-fn resolve_model(choice: Option<&str>, settings: &Settings, main: &Model) -> Option<String> {
-    let id = match choice.map(str::to_lowercase).as_deref() {
-        None | Some("inherit") => None,
-        Some("visionmodel") => settings.get(Var::VisionModel),
-        Some("fastmodel") => settings.get(Var::FastModel),
-        Some(_) => choice,
-    };
-    Some(id.unwrap_or(&main.id).to_owned()).filter(|id| !id.is_empty())
+    text::read(file.take(MAX_FILE_BYTES))
 }
 
 /// Lowest priority first.
@@ -174,6 +189,7 @@ fn markdown_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder).follow_links(true).max_depth(4).sort_by_file_name();
     entries
         .into_iter()
+        .take(MAX_ENTRIES)
         .flatten()
         .filter(|entry| entry.file_type().is_file())
         .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))

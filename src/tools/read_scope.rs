@@ -1,28 +1,33 @@
-//! The files that a model may read. A screenshot can carry hostile text, so they are few.
+//! What a path that a model names leads to: an image of the conversation, or something on disk.
 
-use std::io;
+use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
 
+use super::Selection;
+use super::confinement::{Confinement, Entry};
 use crate::paste::{fold_spaces, locate};
-use crate::records::{Code, Failure, Image, Message};
+use crate::records::{Failure, Image, Message};
+use crate::settings::Secrets;
 use crate::store::{Conversation, file_hash, temp};
 
 #[derive(Clone, Default)]
 pub struct ReadScope {
     roots: Vec<PathBuf>,
-    pub(super) typed: Vec<PathBuf>,
+    typed: Vec<PathBuf>,
     /// The conversation's images, oldest first.
     pub(super) images: Vec<Image>,
     /// Those of the latest message that had any.
     pub(super) latest: Vec<Image>,
+    pub(super) secrets: Secrets,
 }
 
+/// The images are one, or a document's pages in order.
 pub(super) enum Target {
-    File(PathBuf),
-    /// An image of the conversation, whose file is as it was.
-    Attached(Image),
-    /// One whose file is gone or changed, or that never had one.
-    Stored(Image),
+    Fresh(Entry),
+    /// Images of the conversation, whose file is as it was.
+    Attached(Vec<Image>),
+    /// Those whose file is gone or changed, or that never had one.
+    Stored(Vec<Image>),
 }
 
 impl ReadScope {
@@ -34,7 +39,13 @@ impl ReadScope {
             typed: conversation.typed_paths().cloned().collect(),
             images: messages.iter().flat_map(Message::images).cloned().collect(),
             latest: latest.into_iter().flat_map(Message::images).cloned().collect(),
+            secrets: Secrets::default(),
         }
+    }
+
+    /// Keeps these out of what is read.
+    pub fn hiding(self, secrets: Secrets) -> Self {
+        Self { secrets, ..self }
     }
 
     /// The working directory and the added ones, as `new` takes them.
@@ -64,67 +75,46 @@ impl ReadScope {
         self
     }
 
-    pub(super) fn resolve(&self, typed: &str) -> Result<Target, Failure> {
-        let path = locate(typed.trim());
-        let path = path::absolute(&path).unwrap_or(path);
-        let known = self.images.iter().rfind(|image| is_at(image, &path));
-        let hash = known.and_then(|image| image.attachment.as_ref()?.hash.as_deref());
-        match (known, hash) {
-            (Some(image), Some(hash)) => {
-                let now = image.path.as_deref().and_then(|path| file_hash(path).ok());
-                let is_same = now.is_some_and(|now| now.to_hex().as_str() == hash);
-                Ok(if is_same { Target::Attached } else { Target::Stored }(image.clone()))
-            }
-            // What was merely read before is read afresh while it can be.
-            _ => self.confine(&path).map(Target::File).or_else(|failure| {
-                let whole = |image: &&Image| is_at(image, &path) && image.region.is_none();
-                self.images
-                    .iter()
-                    .rfind(whole)
-                    .or(known)
-                    .cloned()
-                    .map(Target::Stored)
-                    .ok_or(failure)
-            }),
-        }
+    pub(super) fn confinement(&self) -> Confinement<'_> {
+        Confinement::new(&self.roots, &self.typed)
     }
 
-    fn confine(&self, path: &Path) -> Result<PathBuf, Failure> {
-        let is_within = |path: &Path| {
-            let inside = self.roots.iter().filter_map(|root| path.strip_prefix(root).ok());
-            inside
-                .into_iter()
-                .any(|rest| rest.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
-        };
-        // What exists elsewhere is not for the model to learn either.
-        let nearest = || path.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok());
-        match path.canonicalize() {
-            Ok(real) if self.typed.contains(&real) || is_within(&real) => {
-                if real.is_dir() {
-                    return Err(
-                        Failure::new(Code::Unreadable, "this is a folder", "Name a file.").at(path)
-                    );
-                }
-                let special = io::Error::other("it is not a regular file");
-                if real.is_file() { Ok(real) } else { Err(Failure::io(path, &special)) }
+    pub(super) fn resolve(&self, typed: &str, selection: Selection) -> Result<Target, Failure> {
+        let path = locate(Some(typed.trim()).filter(|typed| !typed.is_empty()).unwrap_or("."));
+        let path = path::absolute(&path).unwrap_or(path);
+        let has_page =
+            |image: &Image| image.page.zip(selection.page).is_none_or(|(it, wanted)| it == wanted);
+        let known: Vec<_> =
+            self.images.iter().filter(|it| is_at(it, &path) && has_page(it)).collect();
+        if let Some(hash) = known.iter().rev().find_map(|image| attached_hash(image)) {
+            let pages =
+                by_page(known.into_iter().filter(|image| attached_hash(image) == Some(hash)));
+            let now = pages.first().and_then(|image| file_hash(image.path.as_deref()?).ok());
+            let is_same = now.is_some_and(|now| now.to_hex().as_str() == hash);
+            return Ok(if is_same { Target::Attached } else { Target::Stored }(pages));
+        }
+        // What was merely read before is read afresh while it can be.
+        match self.confinement().open(&path) {
+            Err(_) if !known.is_empty() => {
+                let (whole, crops): (Vec<_>, Vec<_>) =
+                    known.iter().partition(|it| it.region.is_none());
+                Ok(Target::Stored(by_page(crops.into_iter().chain(whole))))
             }
-            Err(error)
-                if nearest().is_some_and(|folder| is_within(&folder)) && is_visible(path) =>
-            {
-                Err(Failure::io(path, &error))
-            }
-            _ => Err(Failure::new(
-                Code::Unreadable,
-                "this is hidden, or outside the folders that may be read",
-                "The user can attach it, type its path, or start wave with --add-dir.",
-            )
-            .at(path)),
+            entry => entry.map(Target::Fresh),
         }
     }
 }
 
-fn is_visible(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+/// What its file held when it was attached. An image that was only read has none.
+pub(super) fn attached_hash(image: &Image) -> Option<&str> {
+    image.attachment.as_ref()?.hash.as_deref()
+}
+
+/// The last of `images` for each page.
+fn by_page<'a>(images: impl Iterator<Item = &'a Image>) -> Vec<Image> {
+    let mut pages = BTreeMap::new();
+    pages.extend(images.map(|image| (image.page, image)));
+    pages.into_values().cloned().collect()
 }
 
 /// The path that a model is told for `image`. wave-convert saves a pathless one by its content.

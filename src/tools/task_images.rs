@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::read_scope::told_path;
-use super::{Output, ReadScope, read};
+use super::read_scope::{attached_hash, told_path};
+use super::{Output, ReadScope, Selection, images_at, is_picture};
 use crate::filters::Ingest;
+use crate::images::OtherFormat;
 use crate::paste::{fold_spaces, mentioned_paths, missing_images};
 use crate::records::{Failure, Image};
 
@@ -21,7 +22,7 @@ pub fn attach(
     ingest: &Ingest,
     is_vision: bool,
 ) -> Result<Output, Failure> {
-    let (names, missing) = named_images(task, scope);
+    let (names, missing) = named_images(task, scope, ingest.convert);
     if names.is_empty() && missing.is_empty() && is_vision {
         return Ok(Output { images: scope.latest.clone(), ..Output::default() });
     }
@@ -29,7 +30,7 @@ pub fn attach(
     for name in missing {
         // Beside another image, a bare `logo.png` is more likely the subject than a file.
         if name.contains(['/', '\\']) || is_vision && names.is_empty() {
-            scope.image(&name, None, ingest)?;
+            images_at(&name, Selection::default(), scope, ingest)?;
         }
         notes.push(format!("{name} is not attached, since there is no such file."));
     }
@@ -37,7 +38,8 @@ pub fn attach(
         let found = match name {
             Name::Label(image) => vec![image.clone()],
             Name::Path(path) => {
-                let Output { text, images } = scope.image(&path, None, ingest)?;
+                let Output { text, images } =
+                    images_at(&path, Selection::default(), scope, ingest)?;
                 let remarks = [text, earlier_versions(&path, scope)];
                 notes.extend(
                     remarks.iter().filter(|r| !r.is_empty()).map(|r| format!("{path}: {r}")),
@@ -54,13 +56,13 @@ pub fn attach(
 
 /// A path means its latest image, and a screenshot tool may have reused the path.
 fn earlier_versions(path: &str, scope: &ReadScope) -> String {
-    let hash = |image: &Image| image.attachment.as_ref().and_then(|known| known.hash.clone());
-    let is_here =
-        |image: &&Image| image.path.as_deref() == Some(path.as_ref()) && hash(image).is_some();
+    let is_here = |image: &&Image| {
+        image.path.as_deref() == Some(path.as_ref()) && attached_hash(image).is_some()
+    };
     let versions: Vec<_> = scope.images.iter().filter(is_here).collect();
-    let latest = versions.last().and_then(|image| hash(image));
+    let latest = versions.last().and_then(|image| attached_hash(image));
     let earlier: Vec<_> =
-        versions.iter().filter(|i| hash(i) != latest).map(|i| i.label()).collect();
+        versions.iter().filter(|i| attached_hash(i) != latest).map(|i| i.label()).collect();
     if earlier.is_empty() {
         return String::new();
     }
@@ -71,7 +73,11 @@ fn earlier_versions(path: &str, scope: &ReadScope) -> String {
 }
 
 /// The images that `task` names, in its order; and the names that lead to no file.
-fn named_images<'a>(task: &str, scope: &'a ReadScope) -> (Vec<Name<'a>>, Vec<String>) {
+fn named_images<'a>(
+    task: &str,
+    scope: &'a ReadScope,
+    convert: bool,
+) -> (Vec<Name<'a>>, Vec<String>) {
     let mut rest = fold_spaces(task);
     let mut names = BTreeMap::new();
     // A name that has been matched is blanked, so that no part of it is taken for another.
@@ -93,7 +99,10 @@ fn named_images<'a>(task: &str, scope: &'a ReadScope) -> (Vec<Name<'a>>, Vec<Str
         claim(&mut rest, &path.to_string_lossy(), by_path(path));
     }
     let unclaimed = rest.clone();
-    for mention in mentioned_paths(&unclaimed).into_iter().filter(|m| read::is_picture(&m.path)) {
+    // Unless it can be converted, a PDF in a task is its subject, and no image to refuse.
+    let is_image =
+        |path: &Path| is_picture(path) || convert && OtherFormat::of_file(path).is_some();
+    for mention in mentioned_paths(&unclaimed).into_iter().filter(|m| is_image(&m.path)) {
         claim(&mut rest, &unclaimed[mention.span], by_path(&mention.path));
     }
     for path in &known {

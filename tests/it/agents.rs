@@ -176,3 +176,48 @@ fn a_broken_file_warns_and_costs_only_itself() {
     agents(&rig, &["list"]).exits(0).says("vision.md: it has no frontmatter").says("binary.md");
     assert_eq!(names(&rig, &["-m", "blind"]), ["good", "vision"]);
 }
+
+#[test]
+fn another_tools_model_inherits_unless_it_is_configured() {
+    let rig = Rig::new();
+    let model_of = |folder: &str, model: &str| {
+        rig.write(
+            format!("{folder}/agents/a.md"),
+            format!("---\ndescription: d\nmodel: {model}\n---\n"),
+        );
+        agents(&rig, &["show", "a"]).exits(0).record()["model"].take()
+    };
+    for model in ["sonnet", "Opus", "'haiku'", "sonnet[1m]", "opusplan", "claude-sonnet-4-5"] {
+        assert_eq!(model_of(".claude", model), "seer", "{model}");
+    }
+    assert_eq!(model_of(".claude", "gpt-5-mini"), "gpt-5-mini");
+    assert_eq!(model_of(".wave", "claude-sonnet-4-5"), "claude-sonnet-4-5");
+    assert_eq!(model_of(".wave", "sonnet"), "seer");
+    rig.set("models.sonnet", json!({}));
+    assert_eq!(model_of(".wave", "Sonnet"), "sonnet");
+}
+
+#[test]
+fn an_oversize_file_costs_only_itself() {
+    let rig = Rig::new();
+    rig.write(".wave/agents/a.md", format!("---\ndescription: d\n---\n{}", "x".repeat(1 << 20)));
+    rig.write(
+        ".wave/agents/b.md",
+        format!("---\ndescription: d\ntools: {}\n---\n", "[".repeat(99_000)),
+    );
+    rig.write(".wave/agents/c.md", "---\ndescription: d\n---\n");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("/dev/zero", rig.work.join(".wave/agents/d.md")).unwrap();
+    assert_eq!(agents(&rig, &["list"]).exits(0).says("1 MiB").says("64 KiB").record()["name"], "c");
+}
+
+#[test]
+fn warnings_and_suggestions_are_few_however_many_agents_there_are() {
+    let rig = Rig::new();
+    for number in 0..300 {
+        rig.write(format!(".claude/agents/agent-{number}.md"), "---\ndescription: d\n---\n");
+        rig.write(format!(".claude/agents/broken-{number}.md"), "");
+    }
+    let run = agents(&rig, &["show", "agnet-217"]).exits(1).says("290 more").says(": agent-217,");
+    assert!(run.stderr.lines().count() < 15 && run.stdout.len() < 500);
+}

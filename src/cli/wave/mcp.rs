@@ -51,7 +51,9 @@ pub struct Args {
 impl Args {
     pub async fn run(self) -> anyhow::Result<Status> {
         let events = warnings_only();
-        let describer = Settings::load().and_then(|settings| {
+        let settings = Settings::load();
+        let secrets = settings.as_ref().map(Settings::known_secrets).unwrap_or_default();
+        let describer = settings.and_then(|settings| {
             let model = settings.seeing_model(self.model.as_deref())?;
             let provider = Provider::new(Arc::new(settings), events.clone(), false)?;
             Ok(Describer { provider, model, schema: None })
@@ -61,7 +63,7 @@ impl Args {
         let convert = self.convert || settings::user_converts();
         let ingest =
             Ingest { fit: Fit { tile: true, ..Fit::default() }, english: true, convert, events };
-        Server { describer, scope, ingest, clipboard: self.clipboard }.run().await?;
+        Server { describer, scope, ingest, secrets, clipboard: self.clipboard }.run().await?;
         Ok(Status::Success)
     }
 }

@@ -4,6 +4,7 @@ use rmcp::model::{CallToolResult, ContentBlock, ResourceContents};
 
 use crate::filters::Ingest;
 use crate::records::{Code, Data, Failure, Image};
+use crate::settings::Secrets;
 use crate::store::with_hash;
 use crate::tools::Output;
 
@@ -11,7 +12,11 @@ use crate::tools::Output;
 const MAX_TEXT_BYTES: usize = 200_000;
 
 /// The output, or the text of a result that the server marked as an error.
-pub fn to_output(result: CallToolResult, ingest: &Ingest) -> Result<Output, String> {
+pub fn to_output(
+    result: CallToolResult,
+    ingest: &Ingest,
+    secrets: &Secrets,
+) -> Result<Output, String> {
     let (mut lines, mut images) = (Vec::new(), Vec::new());
     for block in result.content {
         match block {
@@ -33,7 +38,8 @@ pub fn to_output(result: CallToolResult, ingest: &Ingest) -> Result<Output, Stri
     if lines.is_empty() {
         lines.extend(result.structured_content.map(|json| json.to_string()));
     }
-    let mut text = lines.join("\n");
+    // Before the cut, which could leave half a key.
+    let mut text = secrets.hide(&lines.join("\n"));
     if text.len() > MAX_TEXT_BYTES {
         text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
         text += "\n[The rest of this result was cut]";

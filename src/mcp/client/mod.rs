@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use rmcp::model::{CallToolRequestParams, Tool};
+use serde_json::{Value, json};
 
 pub use self::permission::{Approver, Consent, matches};
 use self::permission::{Permissions, safe_name};
@@ -15,7 +16,7 @@ use self::process::Server;
 use crate::filters::{Ingest, in_background};
 use crate::provider::ToolSpec;
 use crate::records::{Code, Events, Failure};
-use crate::settings::{Settings, Var};
+use crate::settings::{Secrets, Settings, Var};
 use crate::tools::{Output, parse_arguments};
 
 const CALL_SECONDS: u64 = 120;
@@ -29,6 +30,7 @@ pub struct Servers {
     tools: Vec<RemoteTool>,
     permissions: Permissions,
     call_limit: Duration,
+    secrets: Secrets,
 }
 
 struct RemoteTool {
@@ -56,6 +58,7 @@ impl Servers {
             call_limit: Duration::from_secs(
                 settings.number(Var::ToolTimeout)?.unwrap_or(CALL_SECONDS),
             ),
+            secrets: settings.known_secrets(),
             ..Self::default()
         };
         let limit = START_LIMIT.min(this.call_limit);
@@ -92,8 +95,8 @@ impl Servers {
         self.permissions.check(name, &tool.full_name, arguments).await?;
         let result =
             self.servers[tool.server].call(request, self.call_limit).await.map_err(failed)?;
-        let ingest = ingest.clone();
-        in_background(move || content::to_output(result, &ingest)).await.map_err(failed)
+        let (ingest, secrets) = (ingest.clone(), self.secrets.clone());
+        in_background(move || content::to_output(result, &ingest, &secrets)).await.map_err(failed)
     }
 
     pub async fn stop(&mut self) {
@@ -107,8 +110,8 @@ impl Servers {
             name.truncate(MAX_NAME_BYTES - 9);
             name = format!("{name}_{}", &blake3::hash(full.as_bytes()).to_hex()[..8]);
         }
-        let description = tool.description.as_deref().unwrap_or_default().into();
-        let spec = ToolSpec { name, description, parameters: tool.schema_as_json_value() };
+        let description = self.secrets.hide(tool.description.as_deref().unwrap_or_default());
+        let spec = ToolSpec { name, description, parameters: parameters(&tool) };
         self.tools.push(RemoteTool {
             spec,
             server: self.servers.len(),
@@ -116,4 +119,13 @@ impl Servers {
             full_name: full,
         });
     }
+}
+
+/// A tool without arguments may leave `properties` out, or null, and OpenAI refuses both.
+fn parameters(tool: &Tool) -> Value {
+    let mut schema = (*tool.input_schema).clone();
+    schema.retain(|key, value| !(value.is_null() && ["properties", "required"].contains(&&**key)));
+    schema.entry("type").or_insert(json!("object"));
+    schema.entry("properties").or_insert(json!({}));
+    schema.into()
 }

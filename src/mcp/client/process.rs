@@ -5,25 +5,29 @@ use std::process::Stdio;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rmcp::model::{CallToolRequestParams, CallToolResult, Tool};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, Implementation,
+    ProtocolVersion, Tool,
+};
 use rmcp::service::RunningService;
 use rmcp::transport::TokioChildProcess;
+use rmcp::transport::child_process::process_wrap::tokio::CommandWrap;
 use rmcp::{RoleClient, ServiceExt};
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{ChildStderr, Command};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
+use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::timeout;
 
-use crate::settings::{McpServer, Settings};
+use crate::records::MAX_RECORD_BYTES;
+use crate::settings::{McpServer, Secrets, Settings};
 use crate::sync::lock;
 
-/// Room for the base64 of the largest image that wave takes.
-const MAX_MESSAGE_BYTES: usize = 384 << 20;
+/// How long a server has to end by itself once its stdin is closed.
 const STOP_LIMIT: Duration = Duration::from_secs(1);
 
 pub struct Server {
-    service: RunningService<RoleClient, ()>,
+    service: RunningService<RoleClient, ClientConfig>,
     last_words: LastWords,
-    _reaper: Reaper,
+    reaper: Reaper,
 }
 
 impl Server {
@@ -32,19 +36,27 @@ impl Server {
         settings: &Settings,
         limit: Duration,
     ) -> Result<(Self, Vec<Tool>), String> {
-        let builder = TokioChildProcess::builder(command(config, settings)?);
-        let builder = builder.stderr(Stdio::piped()).max_line_length(MAX_MESSAGE_BYTES);
+        let builder = TokioChildProcess::builder(dying_with_wave(command(config, settings)?));
+        let builder = builder.stderr(Stdio::piped()).max_line_length(MAX_RECORD_BYTES);
         let (process, stderr) = builder.spawn().map_err(|error| error.to_string())?;
         let reaper = Reaper::watch(process.id());
-        let last_words = LastWords::follow(stderr);
+        let last_words = LastWords::follow(stderr, settings.known_secrets());
         let handshake = async {
-            let service = ().serve(process).await.map_err(|error| last_words.explain(error))?;
+            let service =
+                introduction().serve(process).await.map_err(|error| last_words.explain(error))?;
             let tools =
                 service.list_all_tools().await.map_err(|error| last_words.explain(error))?;
             Ok::<_, String>((service, tools))
         };
-        let (service, tools) = timeout(limit, handshake).await.map_err(|_| too_slow(limit))??;
-        Ok((Self { service, last_words, _reaper: reaper }, tools))
+        // Dropping the handshake kills the server outright, so it is asked to end first.
+        let mut handshake = Box::pin(handshake);
+        let Ok(started) = timeout(limit, &mut handshake).await else {
+            reaper.stop().await;
+            return Err(too_slow(limit));
+        };
+        drop(handshake);
+        let (service, tools) = started?;
+        Ok((Self { service, last_words, reaper }, tools))
     }
 
     pub async fn call(
@@ -62,7 +74,29 @@ impl Server {
 
     pub async fn stop(mut self) {
         let _ = self.service.close_with_timeout(STOP_LIMIT).await;
+        self.reaper.stop().await;
     }
+}
+
+/// Servers expect `initialize`, so it names the last version of the protocol that has it.
+fn introduction() -> ClientConfig {
+    let wave = Implementation::new("wave", env!("CARGO_PKG_VERSION"));
+    ClientConfig::new(ClientCapabilities::default(), wave)
+        .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE)
+}
+
+/// With this wrapper, Windows ends the server's job object when wave ends in any way.
+#[cfg(windows)]
+fn dying_with_wave(command: Command) -> CommandWrap {
+    let mut command = CommandWrap::from(command);
+    command.wrap(rmcp::transport::child_process::process_wrap::tokio::KillOnDrop);
+    command
+}
+
+/// The `Reaper` sees to it.
+#[cfg(not(windows))]
+fn dying_with_wave(command: Command) -> CommandWrap {
+    command.into()
 }
 
 fn too_slow(limit: Duration) -> String {
@@ -89,35 +123,33 @@ fn command(config: &McpServer, settings: &Settings) -> Result<Command, String> {
     Ok(command)
 }
 
-/// Fills in `${NAME}` and `${NAME:-default}`, as other readers of `mcpServers` do.
+/// Fills in `${NAME}` and `${NAME:-default}`, as other readers of `mcpServers` do. Only those go
+/// to shellexpand, which would also take the `$NAME` and `$$` in a password or a script.
 fn expand(text: &str) -> String {
-    let (mut expanded, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once("${")
-        && let Some((inside, after)) = after.split_once('}')
-    {
-        let (name, default) =
-            inside.split_once(":-").map_or((inside, None), |(n, d)| (n, Some(d.into())));
-        expanded += before;
-        expanded += &env::var(name).ok().or(default).unwrap_or_else(|| format!("${{{inside}}}"));
-        rest = after;
-    }
-    expanded + rest
+    let fill = |piece: &str| {
+        let start = piece.find("${").filter(|_| piece.ends_with('}'));
+        let (plain, reference) = piece.split_at(start.unwrap_or(piece.len()));
+        let value = shellexpand::env_with_context_no_errors(reference, |name| env::var(name).ok());
+        format!("{plain}{value}")
+    };
+    text.split_inclusive('}').map(fill).collect()
 }
 
 /// The last line of a server's stderr, which often says why it died.
 struct LastWords(Arc<Mutex<String>>);
 
 impl LastWords {
-    fn follow(stderr: Option<ChildStderr>) -> Self {
+    fn follow(stderr: Option<ChildStderr>, secrets: Secrets) -> Self {
         let words = Arc::new(Mutex::new(String::new()));
         let shared = Arc::clone(&words);
         tokio::spawn(async move {
-            let mut lines = BufReader::new(stderr?).split(b'\n');
-            while let Some(line) = lines.next_segment().await.ok()? {
+            let (mut stderr, mut line) = (BufReader::new(stderr?), Vec::new());
+            while (&mut stderr).take(64 << 10).read_until(b'\n', &mut line).await.ok()? > 0 {
                 if !line.trim_ascii().is_empty() {
-                    *lock(&shared) =
-                        String::from_utf8_lossy(&line).trim().chars().take(200).collect();
+                    let said = secrets.hide(String::from_utf8_lossy(&line).trim());
+                    *lock(&shared) = said.chars().take(200).collect();
                 }
+                line.clear();
             }
             Some(())
         });
@@ -132,32 +164,26 @@ impl LastWords {
     }
 }
 
-/// A shell that kills the server's process group when wave's end of a pipe closes, which the
-/// system does even when wave is killed. On Windows, rmcp's job object does the same.
-struct Reaper(Option<std::process::Child>);
+/// A shell that stops the server's process group when wave's end of a pipe closes, which the
+/// system does even when wave is killed: first SIGTERM, and two seconds later SIGKILL.
+struct Reaper(Option<Child>);
 
 impl Reaper {
-    #[cfg(unix)]
     fn watch(group: Option<u32>) -> Self {
-        use std::os::unix::process::CommandExt;
-
-        Self(group.and_then(|group| {
-            let mut shell = std::process::Command::new("/bin/sh");
-            shell.args(["-c", r#"read -r _; kill -s KILL -- "-$0""#, &group.to_string()]);
-            shell.env_clear().process_group(0).stdin(Stdio::piped());
-            shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+        Self(group.filter(|_| cfg!(unix)).and_then(|group| {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", include_str!("reaper.sh"), &group.to_string()]).env_clear();
+            // In a group of its own, Ctrl+C does not reach it.
+            #[cfg(unix)]
+            shell.process_group(0);
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
         }))
     }
 
-    #[cfg(not(unix))]
-    fn watch(_: Option<u32>) -> Self {
-        Self(None)
-    }
-}
-
-impl Drop for Reaper {
-    fn drop(&mut self) {
-        // `wait` closes the pipe first.
-        let _ = self.0.as_mut().map(std::process::Child::wait);
+    async fn stop(self) {
+        if let Some(mut shell) = self.0 {
+            // This closes the pipe first.
+            let _ = shell.wait().await;
+        }
     }
 }

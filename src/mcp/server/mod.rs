@@ -1,5 +1,6 @@
 //! wave as an MCP server, which lends its eyes to other agents.
 
+mod result_size;
 mod tools;
 
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use serde_json::Value;
 use crate::describe::Describer;
 use crate::filters::Ingest;
 use crate::records::Failure;
+use crate::settings::Secrets;
 use crate::tools::ReadScope;
 
 pub struct Server {
@@ -22,6 +24,7 @@ pub struct Server {
     pub describer: Result<Describer, Failure>,
     pub scope: ReadScope,
     pub ingest: Ingest,
+    pub secrets: Secrets,
     pub clipboard: bool,
 }
 
@@ -68,7 +71,9 @@ impl ServerHandler for Server {
         let cancelled = || Err(ErrorData::internal_error("cancelled", None));
         let result = match context.ct.run_until_cancelled(call).await.unwrap_or_else(cancelled)? {
             Ok(content) => CallToolResult::success(content),
-            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.for_model())]),
+            Err(failure) => CallToolResult::error(vec![ContentBlock::text(
+                self.secrets.hide(&failure.for_model()),
+            )]),
         };
         Ok(result.into())
     }

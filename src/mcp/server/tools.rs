@@ -1,27 +1,43 @@
 //! `describe_image` and `read_image`.
 
 use rmcp::model::{ContentBlock, Tool, ToolAnnotations};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Server;
+use super::{Server, result_size};
 use crate::describe::DEFAULT_PROMPT;
 use crate::filters::in_background;
-use crate::records::{Code, Failure, Image, Message, Part, Role};
+use crate::records::{Code, Failure, Message, Part, Role};
 use crate::request::Converter;
-use crate::tools::{Zoom, parse_arguments};
+use crate::tools::{Count, Output, Selection, Zoom, images_at, parse_arguments, schema_of};
 
 pub const DESCRIBE: &str = "describe_image";
 pub const READ: &str = "read_image";
 const CLIPBOARD: &str = "clipboard";
-const MAX_PATHS: usize = 20;
+const MAX_IMAGES: usize = 20;
 
-#[derive(Deserialize)]
-struct Arguments {
+#[derive(Deserialize, JsonSchema)]
+struct ReadArguments {
+    /// Image files
     #[serde(alias = "path", alias = "file_path")]
+    #[schemars(with = "Vec<String>")]
     paths: Option<Paths>,
+    /// Of a PDF or TIFF, from 1
+    #[serde(default)]
+    page: Count,
+    #[serde(default)]
+    region: Zoom,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct DescribeArguments {
+    #[serde(flatten)]
+    images: ReadArguments,
+    /// What you need to know
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "String")]
     question: Option<String>,
-    region: Option<Zoom>,
 }
 
 #[derive(Deserialize)]
@@ -33,31 +49,27 @@ enum Paths {
 
 impl Server {
     pub(super) fn tools(&self) -> Vec<Tool> {
-        let about = match self.clipboard {
-            true => {
-                "Image files. \"clipboard\", or no path at all, is the image that the user has copied."
+        let tool = |name, description, mut schema: Value| {
+            if self.clipboard {
+                schema["required"] = json!([]);
+                schema["properties"]["paths"]["description"] = json!(
+                    "Image files. \"clipboard\", or no path at all, is the image that the user has copied."
+                );
             }
-            false => "Image files",
-        };
-        let paths = json!({"type": "array", "items": {"type": "string"}, "description": about});
-        let required: &[&str] = if self.clipboard { &[] } else { &["paths"] };
-        let tool = |name, description, properties: Value| {
-            let schema = json!({"type": "object", "properties": properties, "required": required});
             Tool::new(name, description, rmcp::model::object(schema))
                 .annotate(ToolAnnotations::new().read_only(true))
         };
-        let question = json!({"type": "string", "description": "What you need to know"});
         vec![
             tool(
                 DESCRIBE,
                 "Has a vision model look at images and answer in text. Use it if you cannot see images.",
-                json!({"paths": paths, "question": question, "region": Zoom::schema()}),
+                schema_of::<DescribeArguments>(),
             ),
             tool(
                 READ,
                 "Returns images at a size that any model takes, and long pages as readable slices. \
                  Use it only if you can see images.",
-                json!({"paths": paths, "region": Zoom::schema()}),
+                schema_of::<ReadArguments>(),
             ),
         ]
     }
@@ -66,18 +78,21 @@ impl Server {
         &self,
         arguments: &str,
     ) -> Result<Vec<ContentBlock>, Failure> {
-        let Arguments { paths, question, region } = parse_arguments(arguments)?;
-        let images = self.images(paths, region).await?;
+        let DescribeArguments { images, question } = parse_arguments(arguments)?;
+        let Output { text: notes, images } = self.images(images).await?;
         let describer = self.describer.as_ref().map_err(Failure::clone)?;
         let question =
             question.as_deref().filter(|text| !text.trim().is_empty()).unwrap_or(DEFAULT_PROMPT);
         let description = describer.describe(question, images).await?;
-        Ok(vec![ContentBlock::text(description.text.unwrap_or_default())])
+        let text = format!("{}\n{notes}", description.text.unwrap_or_default());
+        Ok(vec![ContentBlock::text(self.secrets.hide(text.trim()))])
     }
 
     pub(super) async fn read_image(&self, arguments: &str) -> Result<Vec<ContentBlock>, Failure> {
-        let Arguments { paths, region, .. } = parse_arguments(arguments)?;
-        let message = Message::new(Role::User, "").with_images(self.images(paths, region).await?);
+        let Output { text, images } = self.images(parse_arguments(arguments)?).await?;
+        let ingest = self.ingest.clone();
+        let images = in_background(move || result_size::fit(images, ingest)).await?;
+        let message = Message::new(Role::User, text).with_images(images);
         // The same captions, gate and budget as in a request of wave's own.
         let converter = Converter {
             exact: self.ingest.fit.exact,
@@ -87,39 +102,43 @@ impl Server {
         Ok(parts.into_iter().filter_map(to_block).collect())
     }
 
-    async fn images(
-        &self,
-        paths: Option<Paths>,
-        region: Option<Zoom>,
-    ) -> Result<Vec<Image>, Failure> {
-        let paths = match paths {
+    async fn images(&self, arguments: ReadArguments) -> Result<Output, Failure> {
+        let paths = match arguments.paths {
             Some(Paths::Many(paths)) if !paths.is_empty() => paths,
             Some(Paths::One(path)) => vec![path],
             _ => vec![CLIPBOARD.into()],
         };
-        if paths.len() > MAX_PATHS {
-            let hint = format!("Name at most {MAX_PATHS} in one call.");
-            return Err(Failure::new(Code::TooLarge, "there are too many images", hint));
-        }
+        admit(paths.len())?;
+        let selection =
+            Selection { page: arguments.page.given(), region: arguments.region.region()? };
         let (scope, mut ingest, clipboard) =
             (self.scope.clone(), self.ingest.clone(), self.clipboard);
-        ingest.fit.crop = Zoom::region(region)?;
+        ingest.fit.crop = selection.region;
         in_background(move || {
-            let mut images = Vec::new();
+            let mut all = Output::default();
             for path in paths {
                 if !path.eq_ignore_ascii_case(CLIPBOARD) {
-                    images.extend(scope.image(&path, ingest.fit.crop, &ingest)?.images);
+                    let Output { text, images } = images_at(&path, selection, &scope, &ingest)?;
+                    all.text.extend((!text.is_empty()).then(|| format!("{path}: {text}\n")));
+                    all.images.extend(images);
                 } else if clipboard {
-                    images.extend(ingest.sources(&[]).into_iter().collect::<Result<Vec<_>, _>>()?);
+                    all.images.extend(ingest.sources(&[]).into_iter().collect::<Result<Vec<_>, _>>()?);
                 } else {
                     let hint = "Give `paths`. For the clipboard, the user must start `wave mcp` with --clipboard.";
                     return Err(Failure::new(Code::NoImage, "no image file is named", hint));
                 }
+                admit(all.images.len())?;
             }
-            Ok(images)
+            Ok(all)
         })
         .await
     }
+}
+
+fn admit(images: usize) -> Result<(), Failure> {
+    let hint = format!("Name at most {MAX_IMAGES} images or pages in one call.");
+    let failure = Failure::new(Code::TooLarge, "there are too many images", hint);
+    if images > MAX_IMAGES { Err(failure) } else { Ok(()) }
 }
 
 fn to_block(part: Part) -> Option<ContentBlock> {

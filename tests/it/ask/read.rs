@@ -65,6 +65,8 @@ fn hidden_and_outside_files_are_out_of_reach() {
         "link.txt",
         "../home/missing.txt",
         "sub/../.env",
+        "../home",
+        ".git",
     ] {
         let rig = reader(json!({"file_path": path}));
         for file in [".env", ".git/config", "sub/a", "../home/secret.txt"] {
@@ -113,4 +115,110 @@ fn a_deleted_or_overwritten_attachment_is_served_from_the_stored_copy() {
         assert_eq!(rig.server.body(2).holds("stored copy").images(), rig.server.body(0).images());
         assert_eq!(rig.server.body(3).holds("x=2000, y=0, width=1000").sizes()[1], (500, 20));
     }
+}
+
+#[test]
+fn a_folder_is_listed_without_what_could_not_be_read() {
+    let rig = reader(json!({"file_path": "."}));
+    for file in ["b.txt", "sub/a", ".env", "secrets.yaml", "out/log", "shot.png", "../home/x"] {
+        rig.write(file, "");
+    }
+    rig.write(".gitignore", "secrets.yaml\nout/\n*.png\n");
+    #[cfg(unix)]
+    for (name, target) in [("outside", "../home"), ("alias", "secrets.yaml"), ("nowhere", "gone")] {
+        std::os::unix::fs::symlink(target, rig.work.join(name)).unwrap();
+    }
+    assert_eq!(result(&rig, &["hi"]), "b.txt\nout/\nshot.png\nsub/\n");
+}
+
+#[test]
+fn a_long_listing_comes_in_parts() {
+    let rig =
+        reader(json!({"file_path": "", "offset": 2, "limit": 2, "page": null, "region": null}));
+    for name in ["a", "b", "c", "d"] {
+        rig.write(name, "");
+    }
+    assert_eq!(result(&rig, &["hi"]), "b\nc\n[There is more; Read with offset 4 continues]");
+}
+
+#[test]
+fn a_git_ignored_file_is_read_only_if_its_path_was_typed() {
+    for (rules, pattern, file) in [
+        (".gitignore", "secrets.yaml\r\n", "secrets.yaml"),
+        (".gitignore", "\u{feff}/build/", "build/deep/a.txt"),
+        (".gitignore", "*.svg", "drawing.svg"),
+        ("sub/.gitignore", "*.pem", "sub/key.pem"),
+        (".git/info/exclude", "local.*", "local.json"),
+        ("../home/.config/git/ignore", "*.key", "a.key"),
+    ] {
+        let rig = reader(json!({"file_path": file}));
+        rig.write(rules, pattern);
+        rig.write(file, "SECRET");
+        assert!(result(&rig, &["hi"]).contains("git-ignored"), "{file}");
+        assert_eq!(result(&rig, &[&format!("Check {file}")]), "1\tSECRET\n");
+    }
+}
+
+#[test]
+fn the_rules_of_a_repository_hold_in_its_subfolders() {
+    for (file, is_read) in [("a.yaml", false), ("kept.yaml", true)] {
+        let rig = reader(json!({"file_path": file}));
+        rig.write(".git/HEAD", "");
+        rig.write(".gitignore", "*.yaml\n!kept.yaml");
+        rig.write(format!("sub/{file}"), "SECRET");
+        rig.command("wave").current_dir(rig.work.join("sub")).arg("hi").run().exits(0);
+        assert_eq!(rig.server.last().text().contains("SECRET"), is_read);
+    }
+}
+
+#[test]
+fn a_git_ignored_image_is_read() {
+    let rig = reader(json!({"file_path": "out/shot.png"}));
+    rig.write(".gitignore", "out");
+    rig.write("out/shot.png", png(4, 4, 1));
+    rig.wave(&["hi"]).exits(0);
+    assert_eq!(rig.server.last().sizes(), [(4, 4)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_result_never_tells_what_exists_out_of_reach() {
+    for (path, made) in [
+        ("../home/detour/../../work/a.txt", "../home/detour/x"),
+        ("link", "../home/target"),
+        (".hidden/missing.txt", ".hidden/x"),
+        ("a.key", "a.key"),
+    ] {
+        let rig = reader(json!({"file_path": path}));
+        rig.write("a.txt", "text");
+        rig.write(".gitignore", "*.key");
+        std::os::unix::fs::symlink("../home/target", rig.work.join("link")).unwrap();
+        let before = result(&rig, &["hi"]);
+        rig.write(made, "");
+        assert_eq!(result(&rig, &["hi"]), before);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn started_in_the_root_a_programs_own_state_is_out_of_reach() {
+    for (path, prompt) in [
+        ("/proc/self/environ", "hi"),
+        ("/proc/self/environ", "Read /proc/self/environ"),
+        ("proc/thread-self/cmdline", "hi"),
+        ("/proc/self/status", "hi"),
+        ("/proc/self", "hi"),
+        ("/proc/version", "hi"),
+        ("/dev/stdin", "hi"),
+    ] {
+        let rig = reader(json!({"file_path": path}));
+        rig.command("wave").current_dir("/").arg(prompt).run().exits(0);
+        assert!(rig.server.last().tool_results()[0].starts_with("Error: "), "{path}");
+    }
+}
+
+#[test]
+fn other_conversations_are_out_of_reach() {
+    let rig = reader(json!({"file_path": "../home/data"}));
+    assert!(result(&rig, &["--add-dir", "../home", "hi"]).contains("outside the folders"));
 }

@@ -9,12 +9,12 @@ const TOOL: &str = "mcp__cam__shot";
 pub fn camera(rig: &Rig, content: Value, instead: &str) {
     rig.write(rig.home.join("result"), json!({"content": content}).to_string());
     let script = format!(
-        r#"env > ~/env; echo $$ > ~/pid
+        r#"env > ~/env; echo "$@" > ~/args; echo $$ > ~/pid
 reply() {{ printf '{{"jsonrpc":"2.0","id":%s,"result":%s}}\n' "$id" "$1"; }}
 while read -r line; do
   id=$(printf %s "$line" | sed 's/.*"id":\([0-9]*\).*/\1/')
   case $line in
-    *'"initialize"'*) reply '{{"protocolVersion":"2025-06-18","capabilities":{{"tools":{{}}}},"serverInfo":{{"name":"cam","version":"1"}}}}';;
+    *'"initialize"'*) echo "$line" > ~/hello; reply '{{"protocolVersion":"2025-06-18","capabilities":{{"tools":{{}}}},"serverInfo":{{"name":"cam","version":"1"}}}}';;
     *tools/list*) reply '{{"tools":[{{"name":"shot","inputSchema":{{"type":"object"}}}},{{"name":"a.b","inputSchema":{{"type":"object"}}}}]}}';;
     *tools/call*) echo called >> ~/calls; {instead}
       reply "$(cat ~/result)";;
@@ -203,4 +203,62 @@ fn a_denial_holds_as_the_server_spells_the_name() {
         .wave(&["hi"])
         .exits(0);
     assert!(rig.server.last().tool_results()[0].contains("permissions.deny"));
+}
+
+#[test]
+fn wave_introduces_itself_with_a_version_that_has_a_handshake() {
+    let rig = Rig::new();
+    camera(&rig, json!([]), "");
+    rig.wave(&["hi"]).exits(0);
+    let hello: Value = serde_json::from_str(&read_text(rig.home.join("hello"))).unwrap();
+    assert_eq!(hello["params"]["clientInfo"]["name"], "wave");
+    assert_eq!(hello["params"]["protocolVersion"], "2025-11-25");
+}
+
+#[test]
+fn a_schema_without_properties_gets_empty_ones() {
+    let rig = Rig::new();
+    camera(&rig, json!([]), "");
+    rig.wave(&["hi"]).exits(0);
+    let schema = &rig.server.last()["tools"][1]["function"]["parameters"];
+    assert_eq!(*schema, json!({"type": "object", "properties": {}}));
+}
+
+#[test]
+fn only_references_in_braces_are_filled_in() {
+    let rig = Rig::new();
+    camera(&rig, json!([]), "");
+    rig.set("mcpServers.cam.args", json!(["a${A}b${B:-c$d}", "$A", "pa$$word", "{${B}}", "${A"]));
+    rig.command("wave").env("A", "1").arg("hi").run().exits(0);
+    assert_eq!(read_text(rig.home.join("args")), "a1bc$d $A pa$$word {${B}} ${A\n");
+}
+
+#[test]
+fn a_server_that_stays_is_asked_to_end_before_it_is_killed() {
+    let lingering =
+        r#"trap 'echo > ~/asked; exit' TERM; reply "$(cat ~/result)"; sleep 100 & wait; exit"#;
+    for is_wave_killed in [false, true] {
+        let rig = Rig::start(move |request| match (request.number, is_wave_killed) {
+            (0, _) => Reply::calls([(TOOL, json!({}))]),
+            (_, false) => Reply::text("ok"),
+            (_, true) => Reply::unfinished([]).hanging(),
+        });
+        camera(&rig, json!([]), lingering);
+        let mut wave = rig.spawn(&["--allow-tool", TOOL, "hi"]);
+        wait_until(|| rig.server.count() == 2);
+        if is_wave_killed {
+            wave.kill().unwrap();
+        }
+        wave.wait().unwrap();
+        wait_until(|| rig.home.join("asked").exists());
+    }
+}
+
+#[test]
+fn a_key_in_a_result_is_hidden_even_where_the_result_is_cut() {
+    let rig = shooting();
+    let text = format!("{KEY} {}{KEY}", "x".repeat(200_000 - 2 * KEY.len() + 3));
+    camera(&rig, json!([{"type": "text", "text": text + &"x".repeat(99)}]), "");
+    rig.wave(&["--allow-tool", TOOL, "hi"]).exits(0);
+    assert!(!rig.server.last().holds("(hidden) x").holds("was cut").text().contains(&KEY[..5]));
 }

@@ -2,7 +2,7 @@
 
 #[cfg(unix)]
 pub mod client;
-mod server;
+pub mod server;
 
 use std::fs;
 

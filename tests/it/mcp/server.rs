@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use super::*;
-use crate::support::Sandbox;
+use crate::support::{KEY, Sandbox};
 
 /// The result of one request. Every line of stdout must be the protocol's.
 fn request(sandbox: &Sandbox, args: &[&str], method: &str, params: Value) -> Value {
@@ -33,7 +33,7 @@ fn request(sandbox: &Sandbox, args: &[&str], method: &str, params: Value) -> Val
     result
 }
 
-fn call(sandbox: &Sandbox, args: &[&str], name: &str, arguments: Value) -> Value {
+pub fn call(sandbox: &Sandbox, args: &[&str], name: &str, arguments: Value) -> Value {
     request(sandbox, args, "tools/call", json!({"name": name, "arguments": arguments}))
 }
 
@@ -107,4 +107,30 @@ fn paths_are_confined_and_errors_carry_hints() {
             [0]["type"],
         "image"
     );
+}
+
+#[test]
+fn a_result_fits_in_the_ten_mebibytes_that_clients_read() {
+    let sandbox = Sandbox::new();
+    let (mut noise, mut photo) = (vec![0; 1400 * 1400], Vec::new());
+    fastrand::Rng::with_seed(1).fill(&mut noise);
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut photo, 100);
+    encoder.encode(&noise, 1400, 1400, image::ExtendedColorType::L8).unwrap();
+    assert!((2_700_000..3_900_000).contains(&photo.len()), "each is within its own budget");
+    sandbox.write("a.jpg", photo);
+    sandbox.write("small.png", png(8, 8, 1));
+    let paths = json!({"paths": ["small.png", "a.jpg", "a.jpg", "a.jpg"]});
+    let result = call(&sandbox, &[], "read_image", paths);
+    let images: Vec<_> =
+        result["content"].as_array().unwrap().iter().filter(|it| it["type"] == "image").collect();
+    assert_eq!((images.len(), &images[0]["data"]), (4, &json!(base64(&png(8, 8, 1)))));
+    assert!(result.to_string().len() < 10 << 20);
+}
+
+#[test]
+fn a_description_never_holds_a_key() {
+    let rig = Rig::script([Reply::text(&format!("It says {KEY}."))]);
+    rig.write("a.png", png(8, 8, 1));
+    let result = call(&rig, &[], "describe_image", json!({"paths": ["a.png"]}));
+    assert_eq!(result["content"][0]["text"], "It says (hidden).");
 }
