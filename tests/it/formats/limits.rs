@@ -86,3 +86,15 @@ fn the_next_converter_is_tried_when_one_fails() {
     sandbox.stand_in("magick", &format!("cp '{}' \"$3\"", result.display()));
     assert_eq!(convert(&sandbox, &["a.heic"]).exits(0).record()["width"], 6);
 }
+
+#[test]
+fn doctor_lists_the_converters_that_are_there() {
+    let rig = crate::support::Rig::new();
+    rig.stand_in("pdftoppm", "");
+    let checks = rig.wave(&["doctor", "--json"]).exits(0).records();
+    let value =
+        |name: &str| checks.iter().find(|it| it["name"] == name).unwrap()["value"].to_string();
+    assert!(
+        value("--convert PDF").contains("pdftoppm") && value("--convert SVG").contains("librsvg")
+    );
+}

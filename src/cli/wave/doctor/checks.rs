@@ -14,6 +14,7 @@ use crate::records::Failure;
 use crate::settings::{Model, Settings, folders};
 use crate::stderr::warnings_only;
 use crate::subagents::{Hidden, Roster, VISION};
+use crate::transcode;
 
 pub struct Doctor {
     settings: Arc<Settings>,
@@ -71,6 +72,15 @@ impl Doctor {
             }
             backends => Check::new(Topic::Machine, "clipboard", Verdict::Ok, backends),
         });
+        checks.extend(transcode::installed().into_iter().map(|support| {
+            let name = format!("--convert {}", support.format.name());
+            match support.program {
+                Ok(program) => Check::new(Topic::Machine, name, Verdict::Ok, program),
+                Err(package) => {
+                    Check::new(Topic::Machine, name, Verdict::Note, format!("needs {package}"))
+                }
+            }
+        }));
         checks.push(if cfg!(jpeg_simd) {
             Check::new(Topic::Machine, "JPEG", Verdict::Ok, "mozjpeg, with SIMD")
         } else {
