@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::budget::{MAX_FILE_BYTES, MAX_PIXELS};
+use super::budget::{
+    MAX_ANIMATION_PIXELS, MAX_DECODING_BYTES, MAX_FILE_BYTES, MAX_PIXELS, MAX_STORED_FRAMES,
+    MAX_STORED_SIDE,
+};
 use crate::records::{Code, Failure, MediaType};
 
 const GET_IT_AGAIN: (&str, &str) = (
@@ -25,8 +26,14 @@ pub enum Fault {
     /// A JPEG coding that wave cannot decode, in English and Chinese.
     RareCoding(&'static str, &'static str),
     TooManyPixels(u32, u32),
+    SideTooLong(u32, u32),
+    /// Decoding would take this many bytes.
+    TooMuchMemory(u64),
+    AnimationTooLong,
     /// Not even one pixel fits in this many characters of base64.
     BudgetTooSmall(u64),
+    /// The fault is wave's, or a codec's, and not the file's.
+    Panicked,
 }
 
 impl Fault {
@@ -81,24 +88,62 @@ impl Fault {
             ),
             Self::TooManyPixels(width, height) => {
                 let limit = MAX_PIXELS / 1_000_000;
+                too_large(
+                    format!("{width}x{height} is over the limit of {limit} megapixels"),
+                    format!("图片尺寸 {width}x{height} 超过 {limit} 百万像素的上限"),
+                )
+            }
+            Self::SideTooLong(width, height) => too_large(
+                format!("{width}x{height} is over the limit of {MAX_STORED_SIDE} px a side"),
+                format!("图片尺寸 {width}x{height} 超过单边 {MAX_STORED_SIDE} 像素的上限"),
+            ),
+            Self::TooMuchMemory(bytes) => {
+                let [needed, limit] = [bytes, MAX_DECODING_BYTES].map(|it| it.div_ceil(1_000_000));
+                too_large(
+                    format!("decoding this {name} takes {needed} MB, over the limit of {limit} MB"),
+                    format!("解码这张 {name} 需要 {needed} MB 内存，超过 {limit} MB 的上限"),
+                )
+            }
+            Self::AnimationTooLong => {
+                let (frames, pixels) = (MAX_STORED_FRAMES, MAX_ANIMATION_PIXELS / 1_000_000);
                 Failure::new(
                     Code::TooLarge,
                     (
-                        format!("{width}x{height} is over the limit of {limit} megapixels"),
-                        format!("图片尺寸 {width}x{height} 超过 {limit} 百万像素的上限"),
+                        format!(
+                            "the animation is over the limit of {frames} frames or {pixels} megapixels in all"
+                        ),
+                        format!("动画超过 {frames} 帧或总计 {pixels} 百万像素的上限"),
                     ),
-                    MAKE_IT_SMALLER,
+                    (
+                        "Cut it shorter, or attach screenshots of the moments that matter.",
+                        "请将其剪短，或改为附上关键画面的截图。",
+                    ),
                 )
             }
+            Self::Panicked => Failure::fatal(
+                (
+                    format!("wave failed on this {name}, which is a bug in wave"),
+                    format!("wave 处理这张 {name} 时出错，这是 wave 的缺陷"),
+                ),
+                (
+                    "Please report it. Saving the image again as PNG may get around it.",
+                    "请报告此问题；另存为 PNG 或可绕过。",
+                ),
+            ),
         }
     }
+}
+
+fn too_large(english: String, chinese: String) -> Failure {
+    Failure::new(Code::TooLarge, (english, chinese), MAKE_IT_SMALLER)
 }
 
 pub fn check_pixels(width: u32, height: u32) -> Result<(), Fault> {
     match u64::from(width) * u64::from(height) {
         0 => Err(Fault::damaged(format_args!("its size is {width}x{height}"))),
-        1..=MAX_PIXELS => Ok(()),
-        _ => Err(Fault::TooManyPixels(width, height)),
+        pixels if pixels > MAX_PIXELS => Err(Fault::TooManyPixels(width, height)),
+        _ if width.max(height) > MAX_STORED_SIDE => Err(Fault::SideTooLong(width, height)),
+        _ => Ok(()),
     }
 }
 
@@ -111,35 +156,27 @@ pub fn check_length(bytes: u64) -> Result<(), Failure> {
             GET_IT_AGAIN,
         )),
         1..=MAX_FILE_BYTES => Ok(()),
-        _ => Err(Failure::new(
-            Code::TooLarge,
-            (
-                format!("the file is over the limit of {limit} MiB"),
-                format!("文件超过 {limit} MiB 的上限"),
-            ),
-            MAKE_IT_SMALLER,
+        _ => Err(too_large(
+            format!("the file is over the limit of {limit} MiB"),
+            format!("文件超过 {limit} MiB 的上限"),
         )),
     }
 }
 
-/// Runs codecs, so that a panic in one costs only its image and prints nothing.
+/// Runs codecs, so that a panic in one costs only its image. The panic is printed as usual.
 pub fn contain<T>(work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
-    static AT_WORK: AtomicUsize = AtomicUsize::new(0);
-    static SILENCER: Once = Once::new();
-    SILENCER.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if AT_WORK.load(Ordering::Relaxed) == 0 {
-                usual(info);
-            }
-        }));
-    });
-    AT_WORK.fetch_add(1, Ordering::Relaxed);
-    let result = panic::catch_unwind(AssertUnwindSafe(work));
-    AT_WORK.fetch_sub(1, Ordering::Relaxed);
-    // libjpeg has no other way to report a fault than to unwind with it.
-    result.unwrap_or_else(|payload| match payload.downcast() {
-        Ok(fault) => Err(*fault),
-        Err(_) => Err(Fault::damaged("the decoder could not read it")),
-    })
+    // libjpeg has no other way to report a fault than to unwind with it, which prints nothing.
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|payload| Err(payload.downcast().map_or(Fault::Panicked, |fault| *fault)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_not_blamed_on_the_file() {
+        let fault = contain::<()>(|| panic!("a slip")).unwrap_err();
+        assert_eq!(fault.in_format(MediaType::Png).code, Code::Fatal);
+    }
 }

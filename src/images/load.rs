@@ -46,7 +46,9 @@ pub fn read(stream: impl Read, expected: u64) -> io::Result<Result<Data, Failure
     while stream.by_ref().take(step).read_to_end(&mut bytes)? as u64 == step {
         let Some(format) = media_type(&bytes) else { return Ok(Err(unsupported::refuse(&bytes))) };
         step = match header_size(&bytes).map(|(w, h)| fault::check_pixels(w, h)) {
-            Some(Err(fault @ Fault::TooManyPixels(..))) => return Ok(Err(fault.in_format(format))),
+            Some(Err(fault @ (Fault::TooManyPixels(..) | Fault::SideTooLong(..)))) => {
+                return Ok(Err(fault.in_format(format)));
+            }
             Some(_) => u64::MAX,
             None => step * 2,
         };

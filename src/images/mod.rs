@@ -1,6 +1,6 @@
 //! Images: what their bytes say, whether they decode, and how they come to fit a budget.
 //!
-//! `container`, `structure` and `location` read a file without decoding it. Pixels flow one way:
+//! `container` and `structure` read a file without decoding it. Pixels flow one way:
 //! `decode` yields rows, `render` scales them in bands, `encode` compresses each band, and `fit`
 //! decides what to ask of them.
 
@@ -13,19 +13,18 @@ mod encode;
 mod fault;
 mod fit;
 mod load;
-mod location;
+mod memory;
 mod raster;
 mod render;
 mod structure;
 mod unsupported;
 
 pub use self::budget::{Budget, HARD_SIDE_LIMIT, MAX_FILE_BYTES, MAX_PIXELS};
-pub use self::container::{header_size, media_type};
+pub use self::container::{header_size, media_type, strip};
 pub use self::decode::verify;
 pub use self::draw::{Canvas, Graphics};
 pub use self::fault::check_length;
 pub use self::fit::{Fit, Fitted, MAX_SLICES};
 pub use self::load::{load, read};
-pub use self::location::strip;
 pub use self::structure::{Structure, inspect};
 pub use self::unsupported::{OtherFormat, is_image_file};

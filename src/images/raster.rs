@@ -183,6 +183,30 @@ pub fn is_opaque(rgba: &[u8]) -> bool {
     all >> 24 == 0xff
 }
 
+/// Tells whether clear pixels could hold a picture, which takes more than one colour.
+#[derive(Default)]
+pub struct ClearPixels {
+    first: Option<[u8; 4]>,
+}
+
+impl ClearPixels {
+    /// Whether one of these differs from the first that it was ever shown.
+    pub fn differ(&mut self, pixels: &[[u8; 4]]) -> bool {
+        let mut clear = pixels.iter().filter(|pixel| pixel[3] == 0);
+        clear.any(|pixel| pixel != self.first.get_or_insert(*pixel))
+    }
+}
+
+/// The brightness of a colour, by ITU-R BT.601.
+pub fn luma(r: u8, g: u8, b: u8) -> u8 {
+    ((77 * u16::from(r) + 150 * u16::from(g) + 29 * u16::from(b)) >> 8) as u8
+}
+
+/// A sample with `alpha`, as it looks on the sample `ground`.
+pub fn lay_on(ground: u8, sample: u8, alpha: u8) -> u8 {
+    multiply(sample, alpha).saturating_add(multiply(ground, !alpha))
+}
+
 /// Turns RGBA into RGB as it looks on white.
 pub fn flatten(rgba: &[u8], rgb: &mut Vec<u8>) {
     rgb.resize(rgba.len() / 4 * 3, 0);

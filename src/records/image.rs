@@ -298,6 +298,28 @@ pub struct Region {
     pub height: u32,
 }
 
+impl Region {
+    /// The part that both cover, if any.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let axis = |a: u32, a_length: u32, b: u32, b_length: u32| {
+            let (start, end) =
+                (a.max(b), a.saturating_add(a_length).min(b.saturating_add(b_length)));
+            (start < end).then(|| (start, end - start))
+        };
+        let (x, width) = axis(self.x, self.width, other.x, other.width)?;
+        let (y, height) = axis(self.y, self.height, other.y, other.height)?;
+        Some(Self { x, y, width, height })
+    }
+
+    /// The smallest region that covers both.
+    pub fn around(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let right = self.x.saturating_add(self.width).max(other.x.saturating_add(other.width));
+        let bottom = self.y.saturating_add(self.height).max(other.y.saturating_add(other.height));
+        Self { x, y, width: right - x, height: bottom - y }
+    }
+}
+
 /// `X,Y,W,H`, as `--crop` takes it.
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

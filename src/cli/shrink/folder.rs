@@ -37,7 +37,11 @@ impl Folder {
         let stem = stem.to_owned();
         let stored = self.store_one(&mut image, &stem).and_then(|()| {
             let mut slices = image.slices.iter_mut().zip(1..);
-            slices.try_for_each(|(slice, n)| self.store_one(slice, &format!("{stem}-slice-{n:02}")))
+            slices.try_for_each(|(slice, number)| {
+                let (kind, number) =
+                    slice.frame.map_or(("slice", number), |frame| ("frame", frame));
+                self.store_one(slice, &format!("{stem}-{kind}-{number:02}"))
+            })
         });
         stored.map_err(|error| {
             let folder = self.path.display();

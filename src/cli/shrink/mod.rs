@@ -40,8 +40,9 @@ Exit status:
 /// Fit images to a model's budget of pixels and bytes
 ///
 /// Writes one JSON record for each input, in order. An image within budget keeps its bytes, less
-/// any location metadata and trailing data. Any other is set upright, converted to sRGB, scaled
-/// once, and compressed as far as it must be. No input file is ever changed.
+/// any metadata and trailing data. Any other, or one that servers would show wrongly, is set
+/// upright, converted to sRGB, scaled once, and compressed as far as it must be. No input file is
+/// ever changed.
 #[derive(clap::Parser)]
 #[command(name = "wave-shrink", version, after_help = AFTER_HELP)]
 pub struct Args {

@@ -1,22 +1,24 @@
-//! The four file formats as containers: their size, their metadata and their end.
+//! The four file formats as containers: their size, what their pixels are like, and their end.
 //!
-//! Each walk takes one pass, decodes nothing, and notes byte positions, so that
-//! metadata can be cut out with the rest left as it is.
+//! Each walk takes one pass and decodes nothing. It knows the blocks that affect the picture, and
+//! notes where all the others lie, so that they can be cut out with the rest left as it is.
 
 mod gif;
 pub mod jpeg;
 pub mod png;
-mod webp;
+mod signal;
+pub mod webp;
 
 use std::ops::Range;
 
 use image::metadata::Orientation;
 
+pub use self::signal::{Primaries, Signal, Transfer};
 use super::fault::Fault;
 use crate::records::MediaType;
 
-/// Noting an empty block takes twenty times the memory that it has in the file.
-const MAX_BLOCKS: usize = 50_000;
+/// The note of a cut can take more memory than the block that it cuts, so their number is limited.
+const MAX_EDITS: usize = 50_000;
 
 /// The format, from the signature alone.
 pub fn media_type(bytes: &[u8]) -> Option<MediaType> {
@@ -34,84 +36,78 @@ pub fn header_size(bytes: &[u8]) -> Option<(u32, u32)> {
     Layout::read(bytes, media_type(bytes)?).0.displayed_size()
 }
 
+/// `bytes` with only what affects the picture, or `None` if they hold nothing else.
+///
+/// Pixels, colour profile and orientation are untouched.
+pub fn strip(bytes: &[u8]) -> Option<Vec<u8>> {
+    Layout::read(bytes, media_type(bytes)?).0.strip(bytes)
+}
+
 /// What a walk through a file found.
-pub struct Layout<'a> {
-    format: MediaType,
+#[derive(Default)]
+pub struct Layout {
     /// As stored, before EXIF rotation.
     pub size: Option<(u32, u32)>,
-    /// Where the image ends, if the walk got there.
-    pub end: Option<usize>,
-    /// The metadata that could give a place, in file order.
-    pub blocks: Vec<Block<'a>>,
-    pub rare_coding: bool,
+    pub coding: Coding,
+    orientation: Option<Orientation>,
+    /// What stripping does, in file order.
+    edits: Vec<Edit>,
 }
 
-pub struct Block<'a> {
-    pub content: Content,
-    /// The block in the file, with its framing.
-    pub span: Range<usize>,
-    /// The keyword of a PNG text chunk.
-    pub name: &'a [u8],
-    pub payload: &'a [u8],
-    pub packing: Packing,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Content {
-    Exif,
-    /// XMP and other named properties.
-    Text,
-    Photoshop,
-    /// A JPEG's list of the pictures that follow its end.
-    TrailerIndex,
+/// How a file stores its pixels.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Coding {
+    /// A JPEG coding that wave reads and most servers do not.
+    pub is_rare: bool,
+    pub is_lossy_webp: bool,
+    pub may_be_transparent: bool,
+    pub has_16_bits: bool,
+    pub hdr: Option<Signal>,
+    pub animation: Option<Animation>,
+    /// The memory that its decoder needs for pixels that it cannot hand on a row at a time.
+    pub held_bytes: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Packing {
-    pub deflated: bool,
-    pub hex: bool,
+pub struct Animation {
+    pub frames: u32,
+    /// Of all the frames together.
+    pub pixels: u64,
+    /// An APNG's still picture that is none of its frames. Servers see it, and viewers do not.
+    pub has_fallback: bool,
 }
 
-impl<'a> Block<'a> {
-    fn new(content: Content, span: Range<usize>, payload: &'a [u8]) -> Self {
-        Self { content, span, name: b"", payload, packing: Packing::default() }
-    }
+impl Animation {
+    /// The canvas, a frame in its decoder and out of it, what that frame covers, and a copy.
+    const HELD_BYTES_PER_PIXEL: u64 = 20;
 
-    /// EXIF in the format's own block, which is where viewers look for an orientation.
-    pub fn is_plain_exif(&self) -> bool {
-        self.content == Content::Exif && self.packing == Packing::default()
+    fn add_frame(&mut self, size: (u32, u32)) {
+        self.frames += 1;
+        self.pixels = self.pixels.saturating_add(area(size));
     }
 }
 
-impl<'a> Layout<'a> {
+struct Edit {
+    span: Range<usize>,
+    replacement: Vec<u8>,
+}
+
+impl Layout {
     /// Everything up to the first fault, and that fault.
-    pub fn read(bytes: &'a [u8], format: MediaType) -> (Self, Result<(), Fault>) {
-        let mut layout =
-            Self { format, size: None, end: None, blocks: Vec::new(), rare_coding: false };
+    pub fn read(bytes: &[u8], format: MediaType) -> (Self, Result<(), Fault>) {
         let walk = match format {
             MediaType::Png => png::walk,
             MediaType::Jpeg => jpeg::walk,
             MediaType::Gif => gif::walk,
             MediaType::Webp => webp::walk,
         };
-        let end = walk(&mut Cursor { bytes, at: 0 }, &mut layout);
-        layout.end = end.as_ref().ok().copied();
-        (layout, end.map(drop))
-    }
-
-    fn note(&mut self, block: Block<'a>) -> Result<(), Fault> {
-        if self.blocks.len() == MAX_BLOCKS {
-            return Err(Fault::damaged(format_args!("it has over {MAX_BLOCKS} metadata blocks")));
-        }
-        self.blocks.push(block);
-        Ok(())
+        let (mut file, mut layout) = (Cursor { bytes, at: 0 }, Self::default());
+        let whole = walk(&mut file, &mut layout).and_then(|()| layout.cut(file.at..bytes.len()));
+        (layout, whole)
     }
 
     pub fn orientation(&self) -> Orientation {
-        let exif = self.blocks.iter().filter(|block| block.is_plain_exif());
-        exif.map(|block| block.payload.strip_prefix(b"Exif\0\0").unwrap_or(block.payload))
-            .find_map(Orientation::from_exif_chunk)
-            .unwrap_or(Orientation::NoTransforms)
+        self.orientation.unwrap_or(Orientation::NoTransforms)
     }
 
     pub fn displayed_size(&self) -> Option<(u32, u32)> {
@@ -119,29 +115,77 @@ impl<'a> Layout<'a> {
         self.size.map(|(width, height)| if on_its_side { (height, width) } else { (width, height) })
     }
 
-    /// `tiff` framed as this format's EXIF block.
-    pub fn exif_block(&self, tiff: &[u8]) -> Vec<u8> {
-        match self.format {
-            MediaType::Png => {
-                let mut block = Vec::new();
-                png::chunk(&mut block, b"eXIf", &[tiff]);
-                block
-            }
-            MediaType::Jpeg => jpeg::exif_segment(tiff),
-            MediaType::Webp => webp::chunk(b"EXIF", tiff),
-            MediaType::Gif => Vec::new(),
+    /// What stripping leaves of the file's first `length` bytes, which hold every edit so far.
+    pub fn stripped_length(&self, length: usize) -> usize {
+        let edits = self.edits.iter();
+        edits.fold(length, |length, edit| length + edit.replacement.len() - edit.span.len())
+    }
+
+    pub fn strip(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        self.edits.first()?;
+        let mut kept = Vec::with_capacity(self.stripped_length(bytes.len()));
+        let mut from = 0;
+        for Edit { span, replacement } in &self.edits {
+            kept.extend_from_slice(&bytes[from..span.start]);
+            kept.extend_from_slice(replacement);
+            from = span.end;
+        }
+        kept.extend_from_slice(&bytes[from..]);
+        Some(kept)
+    }
+
+    fn cut(&mut self, span: Range<usize>) -> Result<(), Fault> {
+        match self.edits.last_mut() {
+            _ if span.is_empty() => {}
+            Some(last) if last.span.end == span.start => last.span.end = span.end,
+            _ => self.add(Edit { span, replacement: Vec::new() })?,
+        }
+        Ok(())
+    }
+
+    /// Has stripping put `replacement` at `span` of `file`, unless it is there already.
+    fn replace(
+        &mut self,
+        file: &[u8],
+        span: Range<usize>,
+        replacement: Vec<u8>,
+    ) -> Result<(), Fault> {
+        if file[span.clone()] == replacement {
+            Ok(())
+        } else {
+            self.add(Edit { span, replacement })
         }
     }
 
-    /// Corrects the header of a file that blocks were cut from.
-    pub fn mend(&self, file: &mut [u8]) {
-        if self.format == MediaType::Webp && self.end.is_some() {
-            webp::mend(file);
+    fn add(&mut self, edit: Edit) -> Result<(), Fault> {
+        if self.edits.len() == MAX_EDITS {
+            return Err(Fault::damaged(format_args!("it has over {MAX_EDITS} metadata blocks")));
         }
+        let place = self.edits.partition_point(|other| other.span.start < edit.span.start);
+        self.edits.insert(place, edit);
+        Ok(())
+    }
+
+    /// Reads the orientation from an EXIF block, and returns the EXIF to keep in its place, if any.
+    fn read_exif(&mut self, exif: &[u8]) -> Option<Vec<u8>> {
+        if self.orientation.is_some() {
+            return None;
+        }
+        let tiff = exif.strip_prefix(b"Exif\0\0").unwrap_or(exif);
+        self.orientation = Orientation::from_exif_chunk(tiff);
+        let turned = self.orientation.filter(|&it| it != Orientation::NoTransforms)?;
+        // A big-endian TIFF header and one directory with one entry.
+        let entry = [0x01, 0x12, 0, 3, 0, 0, 0, 1, 0, turned.to_exif(), 0, 0];
+        Some([&b"MM\0*\0\0\0\x08\0\x01"[..], &entry, &[0; 4]].concat())
     }
 }
 
-/// A place in a file. Reading past the end is the fault `Truncated`.
+/// Capped far above any limit, so that its multiples do not overflow.
+fn area((width, height): (u32, u32)) -> u64 {
+    (u64::from(width) * u64::from(height)).min(1 << 40)
+}
+
+/// A position in a file. Reading past the end is the fault `Truncated`.
 struct Cursor<'a> {
     bytes: &'a [u8],
     at: usize,

@@ -1,14 +1,20 @@
 //! PNG: chunks from IHDR to IEND.
 
-use super::{Block, Content, Cursor, Fault, Layout, Packing};
+use std::io::Read;
+
+use flate2::read::ZlibDecoder;
+
+use super::{Animation, Cursor, Fault, Layout, Signal, area};
 
 pub const SIGNATURE: [u8; 8] = *b"\x89PNG\r\n\x1a\n";
+/// A colour profile is cut off here, and so ignored as broken.
+const MAX_PROFILE_BYTES: u64 = 8 << 20;
 
-pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result<usize, Fault> {
+pub(super) fn walk(file: &mut Cursor, layout: &mut Layout) -> Result<(), Fault> {
     if file.array()? != SIGNATURE {
         return Err(Fault::damaged("its line ends were converted, as if it were text"));
     }
-    let (mut lacks_palette, mut has_pixels) = (false, false);
+    let mut walk = Walk::default();
     loop {
         let start = file.at;
         let length = u32::from_be_bytes(file.array()?) as usize;
@@ -21,26 +27,83 @@ pub(super) fn walk<'a>(file: &mut Cursor<'a>, layout: &mut Layout<'a>) -> Result
         }
         let data = file.take(length)?;
         let checksum = crc32fast::hash(&file.bytes[start + 4..file.at]);
+        let is_sound = u32::from_be_bytes(file.array()?) == checksum;
         // Viewers skip a damaged chunk whose name starts in lower case.
-        if u32::from_be_bytes(file.array()?) != checksum && kind[0].is_ascii_uppercase() {
+        if !is_sound && kind[0].is_ascii_uppercase() {
             let name = kind.escape_ascii();
             return Err(Fault::damaged(format_args!("its {name} chunk has the wrong checksum")));
         }
         let span = start..file.at;
         match &kind {
-            b"IHDR" => lacks_palette = is_indexed(data)?,
-            b"PLTE" => lacks_palette = false,
-            b"IDAT" if lacks_palette => return Err(Fault::damaged("it has no palette")),
-            b"IDAT" => has_pixels |= length > 0,
-            b"IEND" if has_pixels => return Ok(file.at),
-            b"IEND" => return Err(Fault::damaged("it has no pixel data")),
-            b"eXIf" | b"exIf" => layout.note(Block::new(Content::Exif, span, data))?,
-            b"caBX" => layout.note(Block::new(Content::Text, span, data))?,
-            b"tEXt" | b"zTXt" | b"iTXt" => {
-                text_block(&kind, span, data).map_or(Ok(()), |block| layout.note(block))?
+            b"IEND" if walk.has_pixels => {
+                return layout.replace(file.bytes, span, framed(b"IEND", &[]));
             }
-            _ => {}
+            b"IEND" => return Err(Fault::damaged("it has no pixel data")),
+            b"eXIf" | b"exIf" => match layout.read_exif(data) {
+                Some(exif) => layout.replace(file.bytes, span, framed(b"eXIf", &exif))?,
+                None => layout.cut(span)?,
+            },
+            _ if walk.read(&kind, data, layout)? => {}
+            _ => layout.cut(span)?,
         }
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    is_indexed: bool,
+    has_pixels: bool,
+    /// The kinds so far of which a file has only one.
+    seen: Vec<[u8; 4]>,
+}
+
+impl Walk {
+    /// Takes in what a chunk says, and returns whether it affects the picture.
+    fn read(&mut self, kind: &[u8; 4], data: &[u8], layout: &mut Layout) -> Result<bool, Fault> {
+        let (pixels, coding) = (layout.size.map_or(0, area), &mut layout.coding);
+        match (kind, data.len()) {
+            (b"IDAT", _) if self.is_indexed && !self.seen.contains(b"PLTE") => {
+                return Err(Fault::damaged("it has no palette"));
+            }
+            (b"IDAT", length) => {
+                self.has_pixels |= length > 0;
+                return Ok(true);
+            }
+            (b"fcTL", 26) if self.seen.contains(b"acTL") => {
+                let first = Animation { has_fallback: self.has_pixels, ..Animation::default() };
+                coding.animation.get_or_insert(first).add_frame(size(b"IHDR", &data[4..])?);
+                coding.held_bytes = pixels * Animation::HELD_BYTES_PER_PIXEL;
+                return Ok(true);
+            }
+            (b"fdAT", _) => return Ok(coding.animation.is_some()),
+            // All the others count only once, and only before the pixels.
+            _ if self.has_pixels || self.seen.contains(kind) => return Ok(false),
+            (b"IHDR", _) => {
+                let (depth, colour, is_interlaced) = pixel_format(data)?;
+                self.is_indexed = colour == 3;
+                coding.has_16_bits = depth == 16;
+                coding.may_be_transparent = colour & 4 != 0;
+                if is_interlaced {
+                    coding.held_bytes = pixels * if depth == 16 { 8 } else { 4 };
+                }
+            }
+            (b"PLTE", _) if self.is_indexed => {}
+            (b"tRNS", ..=256) => coding.may_be_transparent = true,
+            (b"cICP", 4) => coding.hdr = data.first_chunk().copied().and_then(Signal::from_codes),
+            (b"iCCP", _) if self.seen.contains(b"cICP") => {}
+            // The name that marked HDR before there was a chunk for it.
+            (b"iCCP", _) if data.starts_with(b"ITUR_2100_PQ_FULL\0") => {
+                coding.hdr = Some(Signal::BT2100_PQ);
+            }
+            (b"iCCP", _) => {
+                coding.hdr = unpack_profile(data).and_then(|it| Signal::from_profile(&it))
+            }
+            (b"sRGB", 1) | (b"gAMA", 4) | (b"cHRM", 32) | (b"mDCV", 24) | (b"cLLI", 8) => {}
+            (b"sBIT", ..=4) | (b"bKGD", ..=6) | (b"pHYs", 9) | (b"acTL", 8) => {}
+            _ => return Ok(false),
+        }
+        self.seen.push(*kind);
+        Ok(true)
     }
 }
 
@@ -53,42 +116,29 @@ fn size(kind: &[u8; 4], bytes: &[u8]) -> Result<(u32, u32), Fault> {
     }
 }
 
-/// Checks the header's depth, colour type, compression, filter and interlacing.
-fn is_indexed(header: &[u8]) -> Result<bool, Fault> {
+/// The header's depth and colour type, and whether it is interlaced.
+fn pixel_format(header: &[u8]) -> Result<(u8, u8, bool), Fault> {
     match header.get(8..) {
-        Some([1 | 2 | 4 | 8, 3, 0, 0, 0 | 1]) => Ok(true),
-        Some([1 | 2 | 4, 0, 0, 0, 0 | 1] | [8 | 16, 0 | 2 | 4 | 6, 0, 0, 0 | 1]) => Ok(false),
+        Some(
+            &[depth @ (1 | 2 | 4 | 8), colour @ (0 | 3), 0, 0, interlace @ (0 | 1)]
+            | &[depth @ (8 | 16), colour @ (0 | 2 | 4 | 6), 0, 0, interlace @ (0 | 1)],
+        ) => Ok((depth, colour, interlace == 1)),
         _ => Err(Fault::damaged("its header names no valid pixel format")),
     }
 }
 
-fn text_block<'a>(
-    kind: &[u8; 4],
-    span: std::ops::Range<usize>,
-    data: &'a [u8],
-) -> Option<Block<'a>> {
-    let (name, rest) = data.split_at(memchr::memchr(0, data)?);
-    let (deflated, payload) = match (kind, &rest[1..]) {
-        (b"zTXt", [_method, payload @ ..]) => (true, payload),
-        // A language and a translated keyword come before the text.
-        (b"iTXt", [flag, _method, rest @ ..]) => (*flag != 0, rest.splitn(3, |&c| c == 0).last()?),
-        (_, payload) => (false, payload),
-    };
-    // ImageMagick and GIMP keep other formats' metadata in text chunks, as hexadecimal.
-    let profile = name.strip_prefix(b"Raw profile type ");
-    let content = match profile.map(<[u8]>::to_ascii_lowercase).as_deref() {
-        Some(b"exif" | b"app1") => Content::Exif,
-        Some(b"iptc" | b"8bim") => Content::Photoshop,
-        Some(b"icc" | b"icm") => return None,
-        _ => Content::Text,
-    };
-    Some(Block {
-        content,
-        span,
-        name,
-        payload,
-        packing: Packing { deflated, hex: profile.is_some() },
-    })
+fn unpack_profile(chunk: &[u8]) -> Option<Vec<u8>> {
+    // A name and a compression method come first.
+    let packed = chunk.get(memchr::memchr(0, chunk)? + 2..)?;
+    let mut profile = Vec::new();
+    ZlibDecoder::new(packed).take(MAX_PROFILE_BYTES).read_to_end(&mut profile).ok()?;
+    Some(profile)
+}
+
+fn framed(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    chunk(&mut bytes, kind, &[data]);
+    bytes
 }
 
 /// Appends a chunk whose data is `parts` joined.
@@ -102,17 +152,25 @@ pub fn chunk(file: &mut Vec<u8>, kind: &[u8; 4], parts: &[&[u8]]) {
     file.extend(crc32fast::hash(&file[start..]).to_be_bytes());
 }
 
-/// The compressed pixels of a file that `walk` has accepted.
-pub fn pixel_chunks(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// The kind and data of each chunk, in a file that `walk` has accepted.
+fn chunks(bytes: &[u8]) -> impl Iterator<Item = ([u8; 4], &[u8])> {
     let mut file = Cursor { bytes, at: SIGNATURE.len() };
-    let chunks = std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let length = u32::from_be_bytes(file.array().ok()?) as usize;
         let (kind, data, _checksum) = (file.array().ok()?, file.take(length).ok()?, file.take(4));
         Some((kind, data))
-    });
-    chunks
+    })
+}
+
+pub fn pixel_chunks(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    chunks(bytes)
         .skip_while(|(kind, _)| kind != b"IDAT")
         .map_while(|(kind, data)| (&kind == b"IDAT").then_some(data))
+}
+
+pub fn profile(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut before_pixels = chunks(bytes).take_while(|(kind, _)| kind != b"IDAT");
+    unpack_profile(before_pixels.find(|(kind, _)| kind == b"iCCP")?.1)
 }
 
 /// PNG's guess at a sample: whichever neighbour is nearest to `left + up - corner`.

@@ -62,7 +62,7 @@ impl Rows for Averaged<'_> {
         Ok(&self.row)
     }
 
-    fn finish(&mut self, later_frames: usize) -> Result<(), Fault> {
-        self.source.rows.finish(later_frames)
+    fn finish(&mut self) -> Result<(), Fault> {
+        self.source.rows.finish()
     }
 }

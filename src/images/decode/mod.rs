@@ -1,20 +1,23 @@
 //! Decoders, which all yield one row at a time.
 
+mod animation;
 mod average;
 mod gif;
+mod hdr;
 mod jpeg;
 mod png;
 mod webp;
 
 use std::borrow::Cow;
 
-use super::budget::MAX_PIXELS;
+pub use self::animation::Player;
+use self::hdr::Depth;
 use super::fault::{self, Fault};
-use super::raster::{Channels, Frame, Size};
-use super::{Structure, inspect};
+use super::raster::{Channels, Frame, Size, is_opaque};
+use super::{Structure, inspect, memory};
 use crate::records::{Failure, MediaType};
 
-/// An image being decoded: of an animation, its first frame.
+/// An image being decoded.
 pub struct Source<'a> {
     /// Of the rows, so as stored and after `reduction`.
     pub size: Size,
@@ -29,17 +32,36 @@ pub trait Rows {
     /// To be called once for each row of the image.
     fn next(&mut self) -> Result<&[u8], Fault>;
 
-    /// Checks what follows the last row, and up to `later_frames` more frames.
-    fn finish(&mut self, _later_frames: usize) -> Result<(), Fault> {
+    /// Checks what follows the last row.
+    fn finish(&mut self) -> Result<(), Fault> {
         Ok(())
     }
 }
 
 impl<'a> Source<'a> {
+    /// The image as a viewer shows it, but for its orientation and colour profile: of an
+    /// animation the first frame, and of HDR its likeness in sRGB.
+    pub fn shown(bytes: &'a [u8], found: &Structure, most_reduction: u32) -> Result<Self, Fault> {
+        let coding = found.coding;
+        let open = || match coding.animation {
+            Some(_) => Player::open(bytes, found)?.into_first_frame(),
+            None => Self::open(bytes, found.media_type, most_reduction),
+        };
+        match coding.hdr {
+            None => open(),
+            Some(signal) if coding.has_16_bits && coding.animation.is_none() => {
+                hdr::to_srgb(|| png::open_as(bytes, Depth::Sixteen), Depth::Sixteen, signal)
+            }
+            Some(signal) => hdr::to_srgb(open, Depth::Eight, signal),
+        }
+    }
+
+    /// A still image's own samples.
+    ///
     /// A decoder that can save work by reducing the image does so, by at most `most_reduction`.
     pub fn open(bytes: &'a [u8], format: MediaType, most_reduction: u32) -> Result<Self, Fault> {
         match format {
-            MediaType::Png => png::open(bytes),
+            MediaType::Png => png::open_as(bytes, Depth::Eight),
             MediaType::Jpeg => jpeg::open(bytes, most_reduction),
             MediaType::Gif => gif::open(bytes),
             MediaType::Webp => webp::open(bytes, most_reduction),
@@ -49,6 +71,19 @@ impl<'a> Source<'a> {
     pub fn of_frame(frame: &'a Frame) -> Self {
         let rows = Box::new(Stored::new(&frame.pixels, frame.band().stride()));
         Self { size: frame.size, channels: frame.channels, reduction: 1, profile: None, rows }
+    }
+
+    /// The same rows, which `watch` also sees as they pass.
+    pub fn watched(self, watch: impl FnMut(&[u8]) + 'a) -> Self {
+        Self { rows: Box::new(Watched { rows: self.rows, watch }), ..self }
+    }
+
+    /// Decodes to the end.
+    pub fn drain(mut self) -> Result<(), Fault> {
+        for _ in 0..self.size.height {
+            self.rows.next()?;
+        }
+        self.rows.finish()
     }
 
     pub fn into_frame(mut self) -> Result<Frame, Fault> {
@@ -62,20 +97,54 @@ impl<'a> Source<'a> {
 
 /// The full check: that `bytes` are whole, and that they decode.
 pub fn verify(bytes: &[u8]) -> Result<Structure, Failure> {
-    let structure = inspect(bytes)?;
-    decode_all(bytes, structure.media_type).map(|()| structure)
+    let found = inspect(bytes)?;
+    let _room = memory::wait_for_room(&found);
+    fault::contain(|| check(bytes, &found)).map_err(|fault| fault.in_format(found.media_type))?;
+    Ok(found)
 }
 
-pub fn decode_all(bytes: &[u8], format: MediaType) -> Result<(), Failure> {
-    fault::contain(|| {
-        let mut source = Source::open(bytes, format, u32::MAX)?;
-        for _ in 0..source.size.height {
-            source.rows.next()?;
+/// What checking an image showed of its alpha channel.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alpha {
+    Opaque,
+    Transparent,
+    /// An animation with a frame that holds a picture under its clear pixels.
+    Hiding,
+}
+
+/// Decodes every pixel of every frame.
+pub fn check(bytes: &[u8], found: &Structure) -> Result<Alpha, Fault> {
+    let mut is_transparent = false;
+    if found.coding.animation.is_some() {
+        let mut player = Player::open(bytes, found)?;
+        player.advance()?.ok_or(Fault::Truncated)?;
+        is_transparent = !is_opaque(&player.canvas().pixels);
+        while player.advance()?.is_some() {}
+        if player.has_hidden_pixels() {
+            return Ok(Alpha::Hiding);
         }
-        // An animation gets as much work as the largest still image, and no more.
-        source.rows.finish(MAX_PIXELS as usize / source.size.area() - 1)
-    })
-    .map_err(|fault| fault.in_format(format))
+    } else {
+        let source = Source::open(bytes, found.media_type, u32::MAX)?;
+        let (has_alpha, is_reduced) = (source.channels == Channels::Rgba, source.reduction > 1);
+        let watch = |row: &[u8]| is_transparent |= has_alpha && (is_reduced || !is_opaque(row));
+        source.watched(watch).drain()?;
+    }
+    Ok(if is_transparent { Alpha::Transparent } else { Alpha::Opaque })
+}
+
+struct Watched<'a, F> {
+    rows: Box<dyn Rows + 'a>,
+    watch: F,
+}
+
+impl<F: FnMut(&[u8])> Rows for Watched<'_, F> {
+    fn next(&mut self) -> Result<&[u8], Fault> {
+        self.rows.next().inspect(|row| (self.watch)(row))
+    }
+
+    fn finish(&mut self) -> Result<(), Fault> {
+        self.rows.finish()
+    }
 }
 
 /// Rows that are already in memory.

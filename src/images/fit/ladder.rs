@@ -51,6 +51,9 @@ impl<'a> Ladder<'a> {
     pub fn view(&self, region: Region, size: Size) -> View {
         let form = if self.reduces_colours(size, Size::of(region)) {
             Form::Runs
+        } else if !self.starts_with_png && self.source.coding.may_be_transparent {
+            // The ground is chosen from the whole picture.
+            Form::Frame
         } else if size.short() >= self.budget.least_side() && self.is_likely_to_fit(size) {
             Form::File(self.first_codec())
         } else {

@@ -1,24 +1,27 @@
 //! Fitting a record's image to a budget, and saying in the record what was done.
 
+mod advice;
+mod frames;
+mod ground;
 mod ladder;
+mod redraw;
 mod region_map;
+mod text_size;
 mod tile;
 
-use std::{iter, mem};
+use std::mem;
 
-use image::metadata::Orientation;
-
-use self::ladder::{Encoded, Ladder};
-use self::region_map::Place;
+use self::frames::MAX_FRAMES;
+use self::ground::Transparency;
+use self::redraw::Redraw;
+use self::region_map::RegionMap;
 pub use self::tile::MAX_SLICES;
-use self::tile::Tiling;
-use super::encode::LONGEST_SIDE;
+use super::container::Layout;
+use super::decode::{self, Alpha, Source};
 use super::fault::{self, Fault};
-use super::raster::Size;
-use super::render::Scene;
 use super::structure::examine;
-use super::{Budget, Structure, decode, inspect, load, location};
-use crate::records::{Change, Data, Failure, Image, Region, Text};
+use super::{Budget, Structure, inspect, load, memory};
+use crate::records::{Change, Data, Failure, Ground, Image, Region, Text};
 
 /// What to ask of wave-shrink.
 #[derive(Debug, Clone, Default)]
@@ -42,55 +45,69 @@ pub struct Fitted {
     pub image: Image,
     /// The bytes that this fit was the first to change.
     pub replaced: Option<Data>,
-    /// What the user should know about a long image.
+    /// What the user should know about parts that a model will miss.
     pub advice: Option<Text>,
 }
 
 impl Fit {
     /// Checks the image as it decodes it, with up to `helpers` more threads.
     pub fn apply(&self, mut image: Image, helpers: usize) -> Result<Fitted, Failure> {
-        if self.crop.is_some() {
+        let mut crop = self.crop;
+        if crop.is_some() {
             (image.slices, image.omitted) = Default::default();
             return_to_original(&mut image);
+        } else if let Some(most) =
+            self.max_slices.filter(|&most| image.slices.len() > most as usize)
+        {
+            let region = image.region;
+            if return_to_original(&mut image) {
+                (crop, image.slices) = (region, Vec::new());
+            } else {
+                drop_slices(&mut image, most as usize);
+            }
         }
         let slices = mem::take(&mut image.slices);
-        let tile = self.tile && slices.is_empty();
-        let mut fitted = self.fit_one(&image, tile, helpers).map_err(|why| image.fail(why))?;
+        let fit = Self { crop, tile: self.tile && slices.is_empty(), ..self.clone() };
+        let mut fitted = fit.fit_one(&image, helpers).map_err(|why| image.fail(why))?;
         for slice in slices {
-            let slice = self.fit_one(&slice, false, helpers).map_err(|why| image.fail(why))?;
+            let slice = fit.fit_one(&slice, helpers).map_err(|why| image.fail(why))?;
             fitted.image.slices.push(slice.image);
             fitted.advice = None;
         }
         Ok(fitted)
     }
 
-    fn fit_one(&self, image: &Image, tile: bool, helpers: usize) -> Result<Fitted, Failure> {
+    fn fit_one(&self, image: &Image, helpers: usize) -> Result<Fitted, Failure> {
         let data = load(image)?;
         let (found, layout) = examine(&data)?;
-        let place = Place::of(image, found.size());
-        let crop = self.crop.map(|crop| place.clamp(crop)).transpose()?;
+        let map = RegionMap::of(image, found.size());
+        let crop = self.crop.map(|crop| map.clamp(crop)).transpose()?;
         let mut fitted = Fitted { image: image.clone(), replaced: None, advice: None };
+        found.describe(&mut fitted.image);
         fitted.image.file = None;
         fitted.image.region = crop.or(image.region);
-        let crop = crop.filter(|&crop| crop != place.shown);
+        // What was found of the transparency is found anew. A ground that was laid stays.
+        fitted.image.ground.take_if(|ground| *ground == Ground::Any);
+        let crop = crop.filter(|&crop| crop != map.shown);
 
-        // Cutting a motion photo's video may be all that it takes to fit.
-        let may_pass = crop.is_none()
-            && !Structure { bytes: 0, ..found }.needs_fitting(&self.budget, self.exact);
-        let stripped =
-            if may_pass && !self.exact { location::strip_layout(&data, &layout) } else { None };
-        let kept = stripped.map_or_else(|| data.clone(), Data::from);
-        if may_pass && self.budget.holds_bytes(kept.len()) {
-            decode::decode_all(&kept, found.media_type)?;
-            Structure { bytes: kept.len(), ..found }.describe(&mut fitted.image);
-            note(&mut fitted.image, [(Change::Stripped, kept.len() != data.len())]);
-            fitted.image.data = Some(kept);
-        } else {
-            let region = crop.map_or(place.size.whole(), |crop| place.inward(crop));
-            let task = Task { data: &data, found, place, region, tile, helpers };
-            fault::contain(|| self.redraw(&task, &mut fitted))
-                .map_err(|fault| fault.in_format(found.media_type))?;
-        }
+        let region = crop.map_or(map.size.whole(), |crop| map.inward(crop));
+        let redraw = Redraw::new(self, &data, found, map, region, &fitted.image, helpers);
+        let _room = memory::wait_for_room(&found);
+        fault::contain(|| {
+            if crop.is_some() || !self.keep_pixels(&data, found, &layout, &mut fitted.image)? {
+                fitted.advice = redraw.image_and_slices(&mut fitted.image)?;
+            }
+            match found.frames() {
+                Some(_) if self.tile => {
+                    let most = self.max_slices.unwrap_or(MAX_FRAMES).min(MAX_FRAMES);
+                    fitted.image.slices = redraw.frames(most)?;
+                }
+                Some(count) => fitted.advice = Some(advice::on_frames(count)),
+                None => {}
+            }
+            Ok(())
+        })
+        .map_err(|fault| fault.in_format(found.media_type))?;
         if image.original.is_none() && fitted.image.data.as_ref() != Some(&data) {
             fitted.image.original = Some(found.as_original());
             fitted.replaced = Some(data);
@@ -98,88 +115,67 @@ impl Fit {
         Ok(fitted)
     }
 
-    /// Decodes once, and encodes the image and any slices.
-    fn redraw(&self, task: &Task, fitted: &mut Fitted) -> Result<(), Fault> {
-        let Task { data, found, place, region, helpers, .. } = *task;
-        let max_side = self.budget.max_side.min(LONGEST_SIDE);
-        let is_long = tile::is_long(Size::of(region), max_side);
-        let tiling =
-            if is_long && task.tile { tile::cut(region, max_side) } else { Tiling::default() };
-
-        let ladder = Ladder::new(self, found, helpers);
-        let parts = iter::once((region, Size::of(region).within(max_side))).chain(tiling.slices);
-        let views: Vec<_> = parts.map(|(region, size)| ladder.view(region, size)).collect();
-
-        let rendered = Scene::open(data, &found, &views)?.render(&views, helpers)?;
-        let slice = Image {
-            original: fitted.image.original.or(Some(found.as_original())),
-            changes: fitted.image.changes.clone(),
-            ..Image::default()
-        };
-        for (index, (view, rendered)) in views.iter().zip(rendered).enumerate() {
-            let encoded = ladder.descend(rendered, view.size, Size::of(view.region))?;
-            if index == 0 {
-                self.record(&mut fitted.image, task, view.region, encoded);
-            } else {
-                let mut slice = Image { region: Some(place.outward(view.region)), ..slice.clone() };
-                self.record(&mut slice, task, view.region, encoded);
-                fitted.image.slices.push(slice);
+    /// Gives `image` the file without encoding it again, unless it must be.
+    fn keep_pixels(
+        &self,
+        data: &Data,
+        found: Structure,
+        layout: &Layout,
+        image: &mut Image,
+    ) -> Result<bool, Fault> {
+        // Cutting a motion photo's video may be all that it takes to fit.
+        let bytes = if self.exact { data.len() } else { layout.stripped_length(data.len()) };
+        let found = Structure { bytes, ..found };
+        if found.needs_fitting(&self.budget, self.exact) {
+            return Ok(false);
+        }
+        let stripped = if self.exact { None } else { layout.strip(data).map(Data::from) };
+        let kept = stripped.as_ref().unwrap_or(data);
+        let alpha = decode::check(kept, &found)?;
+        if !self.exact && found.coding.may_be_transparent {
+            let Transparency { hides_pixels, ground } = match alpha {
+                Alpha::Opaque => Transparency::HARMLESS,
+                Alpha::Transparent => Transparency::of(Source::shown(kept, &found, 1)?)?,
+                Alpha::Hiding => Transparency { hides_pixels: true, ground: Ground::Any },
+            };
+            note(image, [(Change::Cleared, hides_pixels)]);
+            if hides_pixels || ground != Ground::Any && !self.keep_transparency {
+                return Ok(false);
             }
+            image.ground = Some(ground).filter(|&ground| ground == Ground::Any).or(image.ground);
         }
-        if let Some(rest) = tiling.omitted.map(|rest| place.outward(rest)) {
-            fitted.image.omitted = Some(rest);
-            fitted.advice = Some(advise_on_rest(rest));
-        } else if is_long && !task.tile {
-            fitted.advice = Some(advise_tiling(Size::of(region), views[0].size));
-        }
-        Ok(())
-    }
-
-    fn record(&self, image: &mut Image, task: &Task, region: Region, encoded: Encoded) {
-        let Encoded { bytes, media_type, size, squeezed } = encoded;
-        let (found, least_side) = (task.found, self.budget.least_side());
-        let is_resized = size != Size::of(region);
-        let is_converted = media_type != found.media_type || found.rare_coding;
-        let was_heavy = !self.budget.holds_bytes(found.bytes) && size == found.size();
-        image.changes.retain(|change| *change != Change::Padded);
-        note(
-            image,
-            [
-                (Change::Cropped, region != task.place.size.whole()),
-                (Change::Rotated, found.orientation != Orientation::NoTransforms),
-                (Change::Resized, is_resized),
-                (Change::Padded, size.short() < least_side),
-                (Change::Converted, is_converted),
-                (Change::Compressed, squeezed || was_heavy),
-            ],
-        );
-        image.media_type = Some(media_type);
-        image.width = Some(size.width.max(least_side));
-        image.height = Some(size.height.max(least_side));
-        image.bytes = Some(bytes.len() as u64);
-        image.data = Some(bytes.into());
+        found.describe(image);
+        note(image, [(Change::Stripped, stripped.is_some())]);
+        image.data = Some(kept.clone());
+        Ok(true)
     }
 }
 
-/// One image that must be encoded again.
-#[derive(Clone, Copy)]
-struct Task<'a> {
-    data: &'a [u8],
-    found: Structure,
-    place: Place,
-    /// The part to keep, in the pixels at hand.
-    region: Region,
-    tile: bool,
-    helpers: usize,
+/// Crops and slices are sharpest from the original. Returns whether the record now holds that.
+fn return_to_original(image: &mut Image) -> bool {
+    let Some(original) = image.original else { return true };
+    let Image { path, attachment, extra, .. } = image.clone();
+    let fresh = Image { path, attachment, extra, ..Image::default() };
+    let hash = fresh.attachment.as_ref().and_then(|attachment| attachment.hash.as_deref());
+    let is_same = |data: &Data| {
+        inspect(data).is_ok_and(|found| found.as_original() == original)
+            && hash.is_none_or(|hash| blake3::hash(data).to_hex().as_str() == hash)
+    };
+    let Some(data) = load(&fresh).ok().filter(is_same) else { return false };
+    *image = Image { data: Some(data), ..fresh };
+    true
 }
 
-/// A crop is sharpest from the original, if its file still holds it.
-fn return_to_original(image: &mut Image) {
-    let Some(original) = image.original else { return };
-    let fresh = Image { path: image.path.clone(), extra: image.extra.clone(), ..Image::default() };
-    let is_same = |data: &Data| inspect(data).is_ok_and(|found| found.as_original() == original);
-    if let Some(data) = load(&fresh).ok().filter(is_same) {
-        *image = Image { data: Some(data), ..fresh };
+/// With no original to cut again: keeps an animation's last frame, or names the end of a page.
+fn drop_slices(image: &mut Image, most: usize) {
+    if image.frames.is_some() && most > 0 {
+        let last = image.slices.len() - 1;
+        image.slices.drain(most - 1..last);
+    } else {
+        let dropped =
+            image.slices.split_off(most).into_iter().filter(|slice| slice.frame.is_none());
+        image.omitted =
+            dropped.filter_map(|slice| slice.region).chain(image.omitted).reduce(Region::around);
     }
 }
 
@@ -189,22 +185,4 @@ fn note(image: &mut Image, changes: impl IntoIterator<Item = (Change, bool)>) {
             image.changes.push(change);
         }
     }
-}
-
-fn advise_tiling(from: Size, to: Size) -> Text {
-    let [from, to] = [from, to].map(|size| format!("{}x{}", size.width, size.height));
-    Text::from((
-        format!("{from} fitted to {to} is probably unreadable; --tile adds readable slices"),
-        format!("{from} 缩小到 {to} 后可能无法辨认；加上 --tile 可得到清晰的分片"),
-    ))
-}
-
-fn advise_on_rest(rest: Region) -> Text {
-    let command = format!("`wave-shrink --tile --crop {rest}`");
-    Text::from((
-        format!(
-            "too long for {MAX_SLICES} slices, so its end is left out; read the rest with {command}"
-        ),
-        format!("图片过长，{MAX_SLICES} 个分片未能覆盖末尾；请用 {command} 读取其余部分"),
-    ))
 }

@@ -4,14 +4,14 @@ use crate::images::raster::Size;
 use crate::records::{Change, Code, Failure, Image, Region};
 
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct RegionMap {
     /// What the pixels show, in the original's pixels.
     pub shown: Region,
     /// The pixels at hand, less any padding.
     pub size: Size,
 }
 
-impl Place {
+impl RegionMap {
     /// For a record whose bytes have `size`.
     pub fn of(image: &Image, size: Size) -> Self {
         let whole = image.original.map(|it| Size { width: it.width, height: it.height }.whole());
@@ -30,28 +30,20 @@ impl Place {
     /// The part of `crop` that is shown.
     pub fn clamp(self, crop: Region) -> Result<Region, Failure> {
         let shown = self.shown;
-        let overlap = |start: u32, length: u32, from: u32, span: u32| {
-            let (start, end) = (start.max(from), start.saturating_add(length).min(from + span));
-            (start < end).then(|| (start, end - start))
-        };
-        let across = overlap(crop.x, crop.width, shown.x, shown.width);
-        match across.zip(overlap(crop.y, crop.height, shown.y, shown.height)) {
-            Some(((x, width), (y, height))) => Ok(Region { x, y, width, height }),
-            None => {
-                let size = format!("{}x{}", shown.width, shown.height);
-                Err(Failure::new(
-                    Code::BadRecord,
-                    (
-                        format!("the region {crop} lies outside the image, which is {size}"),
-                        format!("区域 {crop} 在图片之外，图片尺寸为 {size}"),
-                    ),
-                    (
-                        format!("Give X,Y,W,H within {shown}."),
-                        format!("请给出位于 {shown} 之内的 X,Y,W,H。"),
-                    ),
-                ))
-            }
-        }
+        crop.overlap(shown).ok_or_else(|| {
+            let size = format!("{}x{}", shown.width, shown.height);
+            Failure::new(
+                Code::BadRecord,
+                (
+                    format!("the region {crop} lies outside the image, which is {size}"),
+                    format!("区域 {crop} 在图片之外，图片尺寸为 {size}"),
+                ),
+                (
+                    format!("Give X,Y,W,H within {shown}."),
+                    format!("请给出位于 {shown} 之内的 X,Y,W,H。"),
+                ),
+            )
+        })
     }
 
     /// From the original's pixels to those at hand.

@@ -18,10 +18,10 @@ use self::colour::Conversion;
 use self::resize::Scaler;
 use self::window::{Job, Window};
 use super::decode::Source;
-use super::encode::{Codec, Piece, RunImage, Runs};
+use super::encode::{BAND_STEP, Codec, Piece, RunImage, Runs};
 use super::fault::Fault;
 use super::raster::{self, Band, Channels, Frame, Size};
-use super::{Structure, band_pool};
+use super::{Structure, band_pool, inspect};
 use crate::records::{MediaType, Region};
 use crate::sync::lock;
 
@@ -29,6 +29,8 @@ use crate::sync::lock;
 const MIN_REDUCED_SIDE: u32 = 128;
 /// From this scale on, most of the scaling is done by averaging rows as they come.
 const EXTREME_SCALE: u32 = 64;
+/// So it is for an image so wide that one band would be made from more pixels than these.
+const MAX_WINDOW_PIXELS: u64 = 6_000_000;
 
 /// A part of the image at some size, both as displayed.
 #[derive(Clone, Copy)]
@@ -53,6 +55,15 @@ pub enum Rendered {
 }
 
 impl Rendered {
+    /// Whether any pixel is not opaque. Only then does a result keep an alpha channel.
+    pub fn is_transparent(&self) -> bool {
+        match self {
+            Self::File(file) => inspect(file).is_ok_and(|found| found.coding.may_be_transparent),
+            Self::Runs(runs) => runs.0.iter().any(|band| band.channels == Channels::Rgba),
+            Self::Frame(frame) => frame.channels == Channels::Rgba,
+        }
+    }
+
     pub fn into_frame(self) -> Result<Frame, Fault> {
         match self {
             Self::Frame(frame) => Ok(frame),
@@ -76,14 +87,16 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     /// Decodes at the lowest resolution that still serves every view.
     pub fn open(bytes: &'a [u8], found: &Structure, views: &[View]) -> Result<Self, Fault> {
-        let reduction =
-            |view: &View| Size::of(view.region).long() / view.size.long().max(MIN_REDUCED_SIDE);
-        let reduction = views.iter().map(reduction).min().unwrap_or(1);
-        let mut source = Source::open(bytes, found.media_type, reduction)?;
-        if let left @ EXTREME_SCALE.. = reduction / source.reduction {
+        Ok(Self::new(Source::shown(bytes, found, most_reduction(views))?, found, views))
+    }
+
+    pub fn new(mut source: Source<'a>, found: &Structure, views: &[View]) -> Self {
+        let left = most_reduction(views) / source.reduction;
+        let window_pixels = u64::from(source.size.width) * u64::from(left * BAND_STEP);
+        if left >= EXTREME_SCALE || left >= 8 && window_pixels > MAX_WINDOW_PIXELS {
             source = source.averaged(left / 4);
         }
-        Ok(Self { source, size: found.size(), orientation: found.orientation })
+        Self { source, size: found.size(), orientation: found.orientation }
     }
 
     pub fn of_frame(frame: &'a Frame) -> Self {
@@ -111,13 +124,19 @@ impl<'a> Scene<'a> {
                     let row = self.source.rows.next()?;
                     windows.iter_mut().for_each(|window| window.push(y, row, &spare, hand_over));
                 }
-                self.source.rows.finish(0)
+                self.source.rows.finish()
             },
         );
         decoded?;
         painted.into_iter().collect::<Result<(), _>>()?;
         painter.sinks.into_iter().map(|sink| sink.finish(helpers)).collect()
     }
+}
+
+fn most_reduction(views: &[View]) -> u32 {
+    let reduction =
+        |view: &View| Size::of(view.region).long() / view.size.long().max(MIN_REDUCED_SIDE);
+    views.iter().map(reduction).min().unwrap_or(1)
 }
 
 /// What the threads share.

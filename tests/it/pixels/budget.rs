@@ -71,7 +71,7 @@ fn every_png_filter_decodes_exactly() {
             encoder.set_color(colour);
             encoder.set_filter(filter);
             encoder.write_header().unwrap().write_image_data(image.as_bytes()).unwrap();
-            let found = pixels(&fit(&bytes, "--crop 0,0,400,200"));
+            let found = pixels(&fit(&bytes, "--exact --crop 0,0,400,200"));
             assert!(found == image.crop_imm(0, 0, 400, 200).to_rgba8(), "{colour:?} {filter:?}");
         }
     }
@@ -139,8 +139,8 @@ fn the_byte_budget_is_exact() {
     let small = swatch(ImageFormat::Png);
     let of_length =
         |length: usize| make::with_chunk(&small, b"fiLl", &vec![0; length - small.len() - 12]);
-    assert_eq!(fit(&of_length(3_932_160), "")["bytes"], 3_932_160);
-    let record = fit(&of_length(3_932_161), "");
+    assert_eq!(fit(&of_length(3_932_160), "--exact")["bytes"], 3_932_160);
+    let record = fit(&of_length(3_932_161), "--exact");
     assert_eq!(record["changes"], json!(["compressed"]));
     assert_looks_like(&record, image::load_from_memory(&small).unwrap(), 0.0);
 }

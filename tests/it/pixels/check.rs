@@ -161,7 +161,7 @@ fn flaws_that_viewers_forgive_are_accepted() {
         bad_comment,
     ];
     for bytes in flawed {
-        assert_eq!(data(&fit(&bytes, "")), bytes);
+        assert_eq!(data(&fit(&bytes, "--exact")), bytes);
         for (name, flags) in DECODING {
             filter(name, &bytes, flags).exits(0);
         }

@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
-use image::{DynamicImage, ImageFormat, Rgb, RgbImage, RgbaImage};
+use image::{DynamicImage, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
 use mozjpeg::{ColorSpace, Compress};
 
 pub const FORMATS: [ImageFormat; 4] =
@@ -24,6 +24,18 @@ pub fn noise(width: u32, height: u32) -> RgbaImage {
     let mut image = RgbaImage::new(width, height);
     fastrand::Rng::with_seed(1).fill(&mut image);
     image
+}
+
+/// Whether a page of scribbled words has ink here. Its strokes are `stroke` thick and four times
+/// that apart, so a `stroke` of 1 is like text of 12 px.
+pub fn is_ink(x: u32, y: u32, stroke: u32) -> bool {
+    let (x, y) = (x / stroke, y / stroke);
+    let is_in_word = x >= 4 && (x / 4 + y / 16) % 9 > 0;
+    is_in_word && (4..12).contains(&(y % 16)) && (x % 4 == 0 || y % 16 == 4 + x / 4 * 3 % 8)
+}
+
+pub fn writing(width: u32, height: u32, stroke: u32, ink: [u8; 4], paper: [u8; 4]) -> RgbaImage {
+    RgbaImage::from_fn(width, height, |x, y| Rgba(if is_ink(x, y, stroke) { ink } else { paper }))
 }
 
 pub fn opaque(image: RgbaImage) -> RgbImage {
@@ -98,16 +110,61 @@ pub fn with_segment(jpeg: &[u8], marker: u8, data: &[u8]) -> Vec<u8> {
     [&jpeg[..2], &[0xff, marker], &(data.len() as u16 + 2).to_be_bytes(), data, &jpeg[2..]].concat()
 }
 
-/// Makes a simple WebP an extended one, with an EXIF or XMP chunk.
+pub fn riff_chunk(kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
+    [kind, &(data.len() as u32).to_le_bytes(), data, &[0][..data.len() % 2]].concat()
+}
+
+pub fn extended_webp(flags: u8, (width, height): (u32, u32), chunks: &[u8]) -> Vec<u8> {
+    let [width, height] = [width, height].map(|side| (side - 1).to_le_bytes());
+    let header = riff_chunk(b"VP8X", &[&[flags, 0, 0, 0], &width[..3], &height[..3]].concat());
+    riff_chunk(b"RIFF", &[b"WEBP", &header[..], chunks].concat())
+}
+
+/// Makes a simple WebP an extended one, with one more chunk.
 pub fn with_webp_chunk(webp: &[u8], kind: &[u8; 4], data: &[u8]) -> Vec<u8> {
-    let chunk = |kind: &[u8; 4], data: &[u8]| {
-        [kind, &(data.len() as u32).to_le_bytes(), data, &[0][..data.len() % 2]].concat()
-    };
     let image = image::load_from_memory(webp).unwrap();
-    let [width, height] = [image.width(), image.height()].map(|side| (side - 1).to_le_bytes());
-    let flags = [if kind == b"EXIF" { 8 } else { 4 }, 0, 0, 0];
-    let header = chunk(b"VP8X", &[&flags, &width[..3], &height[..3]].concat());
-    chunk(b"RIFF", &[b"WEBP", &header[..], &webp[12..], &chunk(kind, data)].concat())
+    let chunks = [&webp[12..], &riff_chunk(kind, data)].concat();
+    extended_webp(if kind == b"EXIF" { 8 } else { 4 }, (image.width(), image.height()), &chunks)
+}
+
+/// Each frame replaces the whole canvas. Each of `frames` is the chunks of a still picture.
+pub fn animated_webp((width, height): (u32, u32), frames: &[Vec<u8>]) -> Vec<u8> {
+    let [right, bottom] = [width, height].map(|side| (side - 1).to_le_bytes());
+    let header = [&[0; 6], &right[..3], &bottom[..3], &[100, 0, 0, 2]].concat();
+    let frames =
+        frames.iter().flat_map(|frame| riff_chunk(b"ANMF", &[&header[..], frame].concat()));
+    let chunks = [riff_chunk(b"ANIM", &[0; 6]), frames.collect()].concat();
+    extended_webp(0x12, (width, height), &chunks)
+}
+
+/// A GIF, APNG or WebP. For a GIF, each frame has at most 256 colours.
+pub fn animation(frames: &[RgbaImage], format: ImageFormat) -> Vec<u8> {
+    let (size @ (width, height), mut bytes) = (frames[0].dimensions(), Vec::new());
+    match format {
+        ImageFormat::Gif => {
+            let (width, height) = (width as u16, height as u16);
+            let mut encoder = gif::Encoder::new(&mut bytes, width, height, &[]).unwrap();
+            encoder.set_repeat(gif::Repeat::Infinite).unwrap();
+            for frame in frames {
+                let frame = gif::Frame::from_rgba(width, height, &mut frame.clone());
+                let dispose = gif::DisposalMethod::Background;
+                encoder.write_frame(&gif::Frame { dispose, ..frame }).unwrap();
+            }
+        }
+        ImageFormat::Png => {
+            let mut encoder = png::Encoder::new(&mut bytes, width, height);
+            encoder.set_color(png::ColorType::Rgba);
+            encoder.set_animated(frames.len() as u32, 0).unwrap();
+            let mut writer = encoder.write_header().unwrap();
+            frames.iter().for_each(|frame| writer.write_image_data(frame).unwrap());
+        }
+        _ => {
+            let frames: Vec<_> =
+                frames.iter().map(|it| encode(it, format)[12..].to_vec()).collect();
+            bytes = animated_webp(size, &frames);
+        }
+    }
+    bytes
 }
 
 /// A PNG, JPEG or WebP with an orientation, and perhaps a latitude.

@@ -1,16 +1,21 @@
 //! wave-imgcheck and wave-shrink. Results are checked with the `image` crate's decoders.
 
+mod bounds;
 mod budget;
 mod check;
 mod colour;
 mod corpus;
 mod crop;
-mod location;
+mod depth;
+mod frames;
+mod ground;
 mod make;
+mod metadata;
 mod outputs;
 mod properties;
 mod show;
 mod streams;
+mod text;
 mod tile;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -53,6 +58,10 @@ fn data(record: &Value) -> Vec<u8> {
 
 fn size(record: &Value) -> (u32, u32) {
     (number(&record["width"]), number(&record["height"]))
+}
+
+fn slices(record: &Value) -> &[Value] {
+    record["slices"].as_array().map_or(&[], Vec::as_slice)
 }
 
 fn number(value: &Value) -> u32 {

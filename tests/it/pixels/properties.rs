@@ -32,7 +32,9 @@ fn any_image_fits_any_budget_once_and_for_all() {
         let (images, sizes): (Vec<_>, Vec<_>) = (0..8).map(|_| any_image(&mut random)).unzip();
         let (max_side, max_bytes) = (1 + random.u32(..18).pow(2), 1000 << random.u32(..9));
         let format = ["", "--format png", "--format jpeg"][random.usize(..3)];
-        let flags = format!("--tile --max-side {max_side} --max-bytes {max_bytes} {format}");
+        let ground = ["", "--ground"][random.usize(..2)];
+        let flags =
+            format!("--tile --max-side {max_side} --max-bytes {max_bytes} {format} {ground}");
         let sandbox = Sandbox::new();
         let shrink = |jobs, input: &str| {
             let mut command = sandbox.command("wave-shrink");
@@ -78,6 +80,8 @@ fn damaged_files_give_a_valid_image_or_an_error() {
     let mut random = Rng::with_seed(5);
     let mut seeds = FORMATS.map(|format| encode(&scene(260, 20), format)).to_vec();
     seeds.extend([0, 1, 3].map(|at| make::with_exif(&seeds[at], 6, true)));
+    let frames = [0, 1, 2].map(|red| make::writing(120, 20, 1, [red * 100, 0, 0, 255], [0; 4]));
+    seeds.extend([0, 2, 3].map(|at| make::animation(&frames, FORMATS[at])));
     let mut images: Vec<_> =
         seeds.iter().cycle().take(700).map(|seed| mutated(seed, &mut random)).collect();
     // A damaged size can ask for a great deal of honest work.
@@ -90,10 +94,11 @@ fn damaged_files_give_a_valid_image_or_an_error() {
             .is_some_and(|it| it["type"] == "error" || size(&it).0 * size(&it).1 < 100_000)
     });
 
-    let records = refit(inline(&images), "--max-side 100").exits(1).records();
+    let records = refit(inline(&images), "--max-side 100 --tile --ground").exits(1).records();
     assert_eq!(records.len(), images.len());
     let (fitted, refused): (Vec<_>, Vec<_>) = records.iter().partition(|it| it["type"] == "image");
     assert!(fitted.len() > 20 && refused.len() > 20);
+    assert!(refused.iter().all(|record| record["code"] != "fatal"), "a panic was caught");
     for record in fitted.into_iter().filter(|record| record["changes"][0] != "stripped") {
         assert!(record["changes"].is_null() || pixels(record).width() <= 100);
     }
@@ -116,7 +121,7 @@ fn any_numbers_in_a_record_give_one_record_back() {
     for flags in ["--tile --max-side 10", "--crop 5,0,4294967295,3 --tile --max-side 7"] {
         let results = refit(&records, flags).records();
         assert_eq!(results.len(), 200);
-        assert!(results.iter().all(|result| result["code"] != "corrupt"), "a panic was caught");
+        assert!(results.iter().all(|result| result["code"] != "fatal"), "a panic was caught");
     }
     let lines =
         records.lines().flat_map(|line| [mutated(line.as_bytes(), &mut random), vec![b'\n']]);

@@ -4,16 +4,13 @@ use image::DynamicImage;
 use serde_json::Value;
 
 use super::make::{noise, opaque, png};
-use super::{assert_looks_like, filter, fit, pixels, refit, region, size};
+use super::{assert_looks_like, filter, fit, pixels, refit, region, size, slices};
+use crate::support::{RunExt, Sandbox};
 
 const TILE: &str = "--tile --max-side 200";
 
 fn page(width: u32, height: u32) -> DynamicImage {
     opaque(noise(width, height)).into()
-}
-
-fn slices(record: &Value) -> &[Value] {
-    record["slices"].as_array().map_or(&[], Vec::as_slice)
 }
 
 /// Asserts that the slices run from `start` to `end` along `axis`, and overlap by `overlap`.
@@ -101,4 +98,40 @@ fn a_second_fit_keeps_the_slices_right() {
         assert_eq!((&after["region"], pixels(after).height()), (&before["region"], 100));
         assert_eq!(after["media_type"], "image/jpeg");
     }
+}
+
+#[test]
+fn under_a_cap_the_slices_still_cover_the_page() {
+    let bytes = png(&page(144, 1200));
+    for (most, width) in [(2, 47), (4, 92), (6, 136), (12, 144)] {
+        let record = fit(&bytes, &format!("{TILE} --max-slices {most}"));
+        assert_covers(&record, 1, (0, 1200), 11);
+        assert_eq!(slices(&record).len(), most.min(7));
+        assert!(size(&slices(&record)[0]).0.abs_diff(width) <= 1, "{most}");
+    }
+    for most in [0, 1] {
+        assert!(slices(&fit(&bytes, &format!("{TILE} --max-slices {most}"))).is_empty());
+    }
+    let endless = fit(&png(&page(40, 5500)), &format!("{TILE} --max-slices 15"));
+    assert_covers(&endless, 1, (0, 5500), 12);
+    assert_eq!(endless.get("omitted"), None);
+}
+
+#[test]
+fn a_record_with_too_many_slices_is_cut_again_or_says_what_is_missing() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("page.png", png(&page(144, 1200)));
+    let mut command = sandbox.command("wave-shrink");
+    let first =
+        command.args(TILE.split(' ')).args(["--crop", "0,100,144,1100"]).arg(&file).run().record();
+    let capped = || refit(&first, &format!("{TILE} --max-slices 3")).exits(0).record();
+    let again = capped();
+    assert_eq!((slices(&again).len(), &again["region"]), (3, &first["region"]));
+    assert_covers(&again, 1, (100, 1200), 12);
+
+    std::fs::remove_file(file).unwrap();
+    let kept = capped();
+    assert_eq!(slices(&kept), &slices(&first)[..3]);
+    let rest = region(&slices(&first)[3]["region"])[1];
+    assert_eq!(region(&kept["omitted"]), [0, rest, 144, 1200 - rest]);
 }

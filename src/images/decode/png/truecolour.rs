@@ -84,7 +84,7 @@ impl<const N: usize> Rows for Truecolour<'_, N> {
     }
 
     /// Reads on to the checksum. Viewers ignore surplus pixels, so those are no fault.
-    fn finish(&mut self, _later_frames: usize) -> Result<(), Fault> {
+    fn finish(&mut self) -> Result<(), Fault> {
         self.inflate_from(self.batch.len() - 1).map(drop)
     }
 }
