@@ -1,6 +1,9 @@
 //! A parallel map that keeps its input's order, and never waits for input to deliver a result.
+//!
+//! The pool for one image's bands borrows its work and joins its threads. This one can do neither.
 
 use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -21,9 +24,12 @@ pub fn map<T, R: Send + 'static>(
 ) -> impl Iterator<Item = R> {
     let (order, results) = mpsc::sync_channel(2 * threads);
     let queue = Mutex::new(Queue { items: items.fuse(), order, unstarted: threads - 1 });
+    // A panic must end the program, and not just the results as if they were complete.
+    let step = move |item| panic::catch_unwind(AssertUnwindSafe(|| step(item)));
     let pool = Arc::new(Pool { queue, step });
     thread::spawn(move || pool.work());
-    results.into_iter().map_while(|result: Receiver<R>| result.recv().ok())
+    let results = results.into_iter().map_while(|result: Receiver<_>| result.recv().ok());
+    results.map(|result| result.unwrap_or_else(|panic| panic::resume_unwind(panic)))
 }
 
 struct Pool<I, R, F> {

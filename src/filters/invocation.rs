@@ -1,11 +1,11 @@
 //! One filter's command line.
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Command, Output};
 use std::{env, fmt};
 
+use super::process::{Process, Stdin, Trouble};
 use crate::records::{Event, Events, Failure, Record};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,40 +90,46 @@ impl Invocation {
 
     /// Starts the filter, which then gets ready while its input is being made.
     pub fn start(self) -> Started {
-        Started { child: self.spawn().ok(), invocation: self }
+        Started { process: Process::start(self.command()).ok(), invocation: self }
     }
 
     /// Runs a filter that reads all of `input` before it writes.
     pub fn run(self, input: &[u8]) -> Result<Output, Failure> {
         self.start().finish(input)
     }
-
-    fn spawn(&self) -> io::Result<Child> {
-        self.command().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
-    }
 }
 
-/// A filter that waits for its input. Dropped, it gets none, and ends.
+/// A filter that waits for its input. Dropped, it is stopped.
 pub struct Started {
     pub invocation: Invocation,
-    child: Option<Child>,
+    process: Option<(Process, Stdin)>,
 }
 
 impl Started {
     /// Gives it `input` and waits for its end. If it dies, it is run once more.
     pub fn finish(self, input: &[u8]) -> Result<Output, Failure> {
-        let complete = |mut child: Child| {
-            // A filter that stops early says why in its own output.
-            let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input));
-            let output = child.wait_with_output()?;
-            match output.status.code() {
-                Some(0..=2) => Ok(output),
-                _ => Err(io::Error::other(format!("it died ({})", output.status))),
+        let complete = |(mut process, stdin): (Process, Stdin)| {
+            let _ = stdin.send(input.to_vec());
+            drop(stdin);
+            let mut stdout = Vec::new();
+            while let Some(line) = process.read_line()? {
+                stdout.extend(line);
+            }
+            process.wait().map(|(status, stderr)| Output { status, stdout, stderr })
+        };
+        let output = match self.process.map(complete) {
+            Some(result @ (Ok(_) | Err(Trouble::Hung(_)))) => result,
+            _ => {
+                Process::start(self.invocation.command()).map_err(Trouble::from).and_then(complete)
             }
         };
-        let again = || self.invocation.spawn().and_then(complete);
-        let output = self.child.and_then(|child| complete(child).ok()).map_or_else(again, Ok);
-        output.map_err(|error| self.invocation.filter.unusable(error))
+        output.map_err(|trouble| match trouble {
+            Trouble::Hung(_) => Failure::fatal(
+                format!("{} hung: {trouble}", self.invocation.filter.name()),
+                "Try again. On a slow disk or share, set WAVE_FILTER_TIMEOUT to more seconds.",
+            ),
+            _ => self.invocation.filter.unusable(trouble),
+        })
     }
 
     /// The filter's stdout, with its warnings passed on and its error record as the error.

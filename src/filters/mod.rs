@@ -2,6 +2,7 @@
 
 mod ingest;
 mod invocation;
+mod process;
 mod stage;
 pub mod transcoding;
 

@@ -1,24 +1,23 @@
-//! A long-running filter under supervision: if it dies, only the image that killed it suffers.
+//! A long-running filter: if it dies or hangs, only the image that caused that suffers.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::Invocation;
+use super::process::{Process, Stdin, Trouble};
 use crate::records::{Code, Failure, Image, Input, Record};
 use crate::sync::lock;
 
-/// How far the feeder may run ahead of the reader.
+/// How far the feeder may run ahead of the reader: this many inputs, or megabytes.
 const WINDOW: usize = 64;
 
 #[derive(Debug)]
 pub enum Passed {
     Done(Image),
     Failed(Failure),
-    /// The filter is missing, or this image kills it.
+    /// The filter is missing, or this image kills or hangs it.
     Untouched(Image),
 }
 
@@ -36,7 +35,7 @@ pub struct Stage<T> {
 }
 
 struct Feed {
-    stdin: Option<ChildStdin>,
+    stdin: Option<Stdin>,
     finished: bool,
 }
 
@@ -45,22 +44,22 @@ impl<T: Send + 'static> Stage<T> {
         invocation: Invocation,
         inputs: impl Iterator<Item = Item<T>> + Send + 'static,
     ) -> Self {
-        let (process, stdin) = Process::start(&invocation).unzip();
+        let (process, stdin) = Process::start(invocation.command()).ok().unzip();
         let feed = Arc::new(Mutex::new(Feed { stdin, finished: false }));
         let (send, sent) = mpsc::channel();
         let (take_permit, permits) = mpsc::sync_channel(WINDOW);
         let shared = Arc::clone(&feed);
         thread::spawn(move || {
             for item in inputs {
-                let line = item.1.as_ref().ok().map(to_line);
-                if take_permit.send(()).is_err() {
+                if (0..weight(&item.1)).any(|_| take_permit.send(()).is_err()) {
                     return;
                 }
+                let line = item.1.as_ref().ok().map(to_line);
                 // Queued and written under one lock, so that a restart finds both or neither.
-                let mut feed = lock(&shared);
+                let feed = lock(&shared);
                 let _ = send.send(item);
-                if let (Some(stdin), Some(line)) = (&mut feed.stdin, line) {
-                    let _ = stdin.write_all(&line);
+                if let (Some(stdin), Some(line)) = (&feed.stdin, line) {
+                    let _ = stdin.send(line);
                 }
             }
             *lock(&shared) = Feed { stdin: None, finished: true };
@@ -70,21 +69,36 @@ impl<T: Send + 'static> Stage<T> {
 }
 
 impl<T> Stage<T> {
+    fn run_in_turn(&mut self, image: Image) -> Passed {
+        match self.process.as_mut().map(read_result) {
+            Some(Ok(Some(passed))) => passed,
+            // Results come in order, so a hang is this image's. A death may be a later one's.
+            Some(Err(Trouble::Hung(_))) => {
+                self.restart();
+                Passed::Untouched(image)
+            }
+            _ => {
+                self.restart();
+                self.run_alone(image)
+            }
+        }
+    }
+
     fn restart(&mut self) {
-        // Killed first, which frees a feeder that holds the lock while the pipe is full.
         self.process = None;
         let mut feed = lock(&self.feed);
         self.suspects.extend(self.sent.try_iter());
         if !feed.finished {
-            (self.process, feed.stdin) = Process::start(&self.invocation).unzip();
+            (self.process, feed.stdin) = Process::start(self.invocation.command()).ok().unzip();
         }
     }
 
     fn run_alone(&self, image: Image) -> Passed {
-        let answer = Process::start(&self.invocation).and_then(|(mut process, mut stdin)| {
-            stdin.write_all(&to_line(&image)).ok()?;
+        let started = Process::start(self.invocation.command()).ok();
+        let answer = started.and_then(|(mut process, stdin)| {
+            stdin.send(to_line(&image)).ok()?;
             drop(stdin);
-            process.read()
+            read_result(&mut process).ok()?
         });
         answer.unwrap_or(Passed::Untouched(image))
     }
@@ -97,52 +111,31 @@ impl<T> Iterator for Stage<T> {
         let suspect = self.suspects.pop_front();
         let is_suspect = suspect.is_some();
         let (tag, input) = suspect.or_else(|| self.sent.recv().ok())?;
-        let _ = self.permits.try_recv();
+        self.permits.try_iter().take(weight(&input)).for_each(drop);
         let passed = match input {
             Err(failure) => Passed::Failed(failure),
             Ok(image) if is_suspect => self.run_alone(image),
-            Ok(image) => self.process.as_mut().and_then(Process::read).unwrap_or_else(|| {
-                self.restart();
-                self.run_alone(image)
-            }),
+            Ok(image) => self.run_in_turn(image),
         };
         Some((tag, passed))
     }
 }
 
-struct Process {
-    child: Child,
-    stdout: BufReader<ChildStdout>,
+/// How much of the window an input takes up.
+fn weight(input: &Result<Image, Failure>) -> usize {
+    let views = input.iter().flat_map(|image| image.slices.iter().chain([image]));
+    let bytes: usize = views.filter_map(|view| Some(view.data.as_ref()?.len())).sum();
+    (bytes >> 20).clamp(1, WINDOW)
 }
 
-impl Process {
-    fn start(invocation: &Invocation) -> Option<(Self, ChildStdin)> {
-        let mut command = invocation.command();
-        // Its errors arrive as records, and the caller decides who hears of them.
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut child = command.spawn().ok()?;
-        let (stdin, stdout) = (child.stdin.take()?, child.stdout.take()?);
-        Some((Self { child, stdout: BufReader::with_capacity(64 << 10, stdout) }, stdin))
-    }
-
-    /// The next result, or nothing from a process that is dead or has gone wrong.
-    fn read(&mut self) -> Option<Passed> {
-        let mut line = Vec::new();
-        self.stdout.read_until(b'\n', &mut line).ok()?;
-        match Input::from_json(&line).ok()? {
-            Input::Image(image, _) => Some(Passed::Done(image)),
-            Input::Upstream(failure) | Input::Bad(failure) => {
-                (failure.code != Code::Fatal).then_some(Passed::Failed(failure))
-            }
+/// The next result, or `None` from a process that is dead or has gone wrong.
+fn read_result(process: &mut Process) -> Result<Option<Passed>, Trouble> {
+    Ok(process.read_line()?.and_then(|line| match Input::from_json(&line).ok()? {
+        Input::Image(image, _) => Some(Passed::Done(image)),
+        Input::Upstream(failure) | Input::Bad(failure) => {
+            (failure.code != Code::Fatal).then_some(Passed::Failed(failure))
         }
-    }
-}
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
+    }))
 }
 
 fn to_line(image: &Image) -> Vec<u8> {
