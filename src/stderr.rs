@@ -21,6 +21,12 @@ pub fn notice(message: impl Display) {
     let _ = io::stderr().write_all(text::printable(&line).as_bytes());
 }
 
+/// `1 image`, `2 images`.
+pub fn count_of(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
 pub fn report(failure: &Failure) {
     notice(explanation(failure));
 }
