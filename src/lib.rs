@@ -10,6 +10,8 @@ mod records;
 
 mod stderr;
 
+mod dialect;
+
 mod store;
 
 mod settings;

@@ -101,7 +101,7 @@ impl Runtime {
             .push(Message::new(Role::User, text.trim()).with_images(attached.images), Vec::new());
         let participant = self.subagent(agent, model, scope);
         let started = Instant::now();
-        let answer = self.take_turn(&participant, &mut conversation, &mut |_| {}).await;
+        let answer = self.take_turn(&participant, &mut conversation, None).await;
         let (seconds, usage) =
             (started.elapsed().as_secs_f64(), answer.as_ref().map(|a| a.usage).unwrap_or_default());
         self.events.emit(Event::AgentEnd {
@@ -110,6 +110,7 @@ impl Runtime {
             seconds,
             usage,
             ok: answer.is_ok(),
+            text: answer.as_ref().ok().map(|answer| answer.text.trim().into()),
         });
         Ok(format!("{}\n{}", attached.text, answer?.text.trim()).trim().into())
     }

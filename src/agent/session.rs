@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use tokio::sync::Notify;
 
 use super::{Answer, Participant, Runtime};
 use crate::paste::mentioned_paths;
-use crate::records::{Event, Failure, Image, Message, Part, Role};
-use crate::request::RequestBudget;
-use crate::settings::Model;
+use crate::provider::{Blame, Hold, Listener, Unanswered};
+use crate::records::{Failure, Image, Message, Part, Role, Usage};
+use crate::request::{RequestBudget, undeclared_warning};
+use crate::settings::{Model, Var};
 use crate::store::{Conversation, with_hash};
 use crate::subagents::VISION;
 use crate::tools::ReadScope;
@@ -24,11 +26,21 @@ pub struct Question {
     /// Text from stdin, which may be anyone's.
     pub piped: String,
     pub images: Vec<Image>,
+    /// More files that `Read` may reach: those of a question that is asked again.
+    pub typed: Vec<PathBuf>,
 }
 
 pub enum Stop {
     Interrupted,
     Failed(Failure),
+    /// The model turned out not to take images.
+    CannotSee(Failure),
+}
+
+impl From<Unanswered> for Stop {
+    fn from(Unanswered { failure, blame }: Unanswered) -> Self {
+        if blame == Blame::CannotSee { Self::CannotSee(failure) } else { Self::Failed(failure) }
+    }
 }
 
 pub struct Session {
@@ -36,6 +48,8 @@ pub struct Session {
     pub model: Model,
     pub conversation: Conversation,
     pub auto_describe: bool,
+    /// How long text that may still be reasoning waits before it is shown.
+    pub hold: Hold,
     /// Stops the turn as Ctrl+C does.
     pub hang_up: Arc<Notify>,
 }
@@ -44,7 +58,7 @@ impl Session {
     /// Does what needs no question yet, so that it can overlap with fitting the images.
     pub async fn prepare(&self) -> Result<Participant, Failure> {
         let participant = self.runtime.main_participant(&self.model).await;
-        self.runtime.provider.prespawn_convert(&self.model);
+        self.runtime.provider.prespawn_convert();
         participant
     }
 
@@ -54,19 +68,62 @@ impl Session {
         question: Question,
         participant: Option<Participant>,
     ) -> Result<Answer, Stop> {
+        let before = self.runtime.provider.used();
+        let mut listener = Listener::new(self.runtime.events.clone(), self.hold());
         let hang_up = Arc::clone(&self.hang_up);
-        let mut shown = String::new();
-        let outcome = tokio::select! {
-            outcome = self.take_turn(question, participant, &mut shown) => outcome.map_err(Stop::Failed),
-            Ok(()) = tokio::signal::ctrl_c() => Err(Stop::Interrupted),
-            () = hang_up.notified() => Err(Stop::Interrupted),
-        };
-        if outcome.is_err() {
-            self.keep_partial(&shown);
+        let outcome =
+            until_stopped(&hang_up, self.take_turn(question, participant, &mut listener)).await;
+        match &outcome {
+            Some(Ok(_)) => {}
+            Some(Err(Unanswered { blame: Blame::Request | Blame::CannotSee, .. })) => {
+                self.conversation.withdraw_question();
+                self.conversation.withhold_results();
+            }
+            _ if listener.shown.trim().is_empty() => self.conversation.withdraw_question(),
+            // Text that was shown stays, marked as unfinished.
+            _ => self
+                .conversation
+                .push(Message::new(Role::Assistant, listener.shown + CUT_OFF), Vec::new()),
         }
+        self.end_turn(before);
+        Ok(outcome.ok_or(Stop::Interrupted)??)
+    }
+
+    /// Has the model summarise the conversation, and sends that in its place from now on.
+    /// Returns how many turns that covers.
+    pub async fn compact(&mut self) -> Result<usize, Stop> {
+        let (before, hang_up) = (self.runtime.provider.used(), Arc::clone(&self.hang_up));
+        let outcome = until_stopped(&hang_up, async {
+            self.wait_for_lock().await;
+            let participant = self.runtime.main_participant(&self.model).await?;
+            let trim =
+                self.runtime.provider.compact(&participant.question(&self.conversation)).await?;
+            let turns = trim.summarised_turns;
+            self.conversation.set_trim(None, trim);
+            Ok(turns)
+        });
+        let outcome = outcome.await;
+        self.end_turn(before);
+        outcome.ok_or(Stop::Interrupted)?.map_err(Stop::Failed)
+    }
+
+    fn end_turn(&mut self, used_before: Usage) {
+        self.conversation
+            .add_usage(&self.model.id, self.runtime.provider.used().since(used_before));
         self.runtime.save(&mut self.conversation);
         self.conversation.unlock();
-        outcome
+    }
+
+    /// A model whose reasoning came inside its text last time will do that again.
+    fn hold(&self) -> Hold {
+        let is_own = |message: &&Message| {
+            message.author.as_ref().is_some_and(|it| it.model == self.model.id)
+        };
+        let mut parts =
+            self.conversation.history().rfind(is_own).into_iter().flat_map(|it| &it.parts);
+        let was_inline =
+            parts.any(|part| matches!(part, Part::Reasoning(it) if it.original.is_empty()));
+        if was_inline { Hold::UntilSure } else { self.hold }
     }
 
     /// The first request that `ask` would send.
@@ -74,19 +131,19 @@ impl Session {
         &mut self,
         question: Question,
         participant: Participant,
-    ) -> Result<Vec<u8>, Failure> {
+    ) -> Result<Bytes, Failure> {
         self.check(&question, &participant)?;
         self.conversation.push(question.message(), Vec::new());
-        self.runtime.provider.request(&participant.question(&self.conversation)).await
+        self.runtime.provider.first_request(&participant.question(&self.conversation)).await
     }
 
     async fn take_turn(
         &mut self,
         mut question: Question,
         participant: Option<Participant>,
-        shown: &mut String,
-    ) -> Result<Answer, Failure> {
-        self.runtime.settings.endpoint(&self.model.id)?;
+        listener: &mut Listener,
+    ) -> Result<Answer, Unanswered> {
+        self.model.endpoint()?;
         self.wait_for_lock().await;
         let participant = match participant {
             Some(participant) => participant,
@@ -96,19 +153,14 @@ impl Session {
         question.images = question.images.into_iter().map(with_hash).collect();
         let (mut message, typed) = (question.message(), question.typed_paths());
         if self.auto_describe && participant.has_vision_agent() && !question.images.is_empty() {
-            message.content.0.extend(self.describe(&question, &typed).await.map(Part::Text));
+            message.parts.extend(self.describe(&question, &typed).await.map(Part::text));
         }
         self.conversation.push(message, typed);
-
-        let events = self.runtime.events.clone();
-        let mut on_text = |text: &str| {
-            shown.push_str(text);
-            events.emit(Event::Text { text: text.into() });
-        };
-        self.runtime.take_turn(&participant, &mut self.conversation, &mut on_text).await
+        self.runtime.take_turn(&participant, &mut self.conversation, Some(listener)).await
     }
 
-    async fn wait_for_lock(&mut self) {
+    /// Takes the conversation for a turn, and reads what other processes have added to it.
+    pub async fn wait_for_lock(&mut self) {
         let mut is_first = true;
         // Storage that cannot be locked cannot be written either, and saving will say so.
         while !self.conversation.try_lock().unwrap_or(true) {
@@ -145,6 +197,12 @@ impl Session {
     fn check(&self, question: &Question, participant: &Participant) -> Result<(), Failure> {
         RequestBudget::admit(&self.model, question.images.len())?;
         let events = &self.runtime.events;
+        if !question.images.is_empty() {
+            let vision_model = self.runtime.settings.get(Var::VisionModel);
+            undeclared_warning(&self.model, vision_model)
+                .into_iter()
+                .for_each(|it| events.warn(it));
+        }
         let can_look = |agent| self.runtime.model_of(agent, &self.model).sees();
         if !question.images.is_empty() && !self.model.sees() {
             let id = &self.model.id;
@@ -166,24 +224,20 @@ impl Session {
         }
         Ok(())
     }
+}
 
-    /// Text that was shown stays, marked as unfinished. A question with no answer at all goes.
-    fn keep_partial(&mut self, shown: &str) {
-        let this_turn = self.conversation.history().rev().take_while(|m| m.role != Role::User);
-        let answered =
-            this_turn.filter(|m| m.role == Role::Assistant).map(|m| m.text().len()).sum();
-        match shown.get(answered..).filter(|rest| !rest.trim().is_empty()) {
-            Some(rest) => self
-                .conversation
-                .push(Message::new(Role::Assistant, format!("{rest}{CUT_OFF}")), Vec::new()),
-            None => self.conversation.withdraw_question(),
-        }
+/// The result of `work`, unless Ctrl+C or `hang_up` comes first.
+async fn until_stopped<T>(hang_up: &Notify, work: impl Future<Output = T>) -> Option<T> {
+    tokio::select! {
+        result = work => Some(result),
+        Ok(()) = tokio::signal::ctrl_c() => None,
+        () = hang_up.notified() => None,
     }
 }
 
 impl Question {
     pub fn is_empty(&self) -> bool {
-        self.message().content.0.is_empty()
+        self.message().parts.is_empty()
     }
 
     fn message(&self) -> Message {
@@ -197,6 +251,7 @@ impl Question {
         mentions
             .filter_map(|mention| mention.path.canonicalize().ok())
             .filter(|p| p.to_str().is_some())
+            .chain(self.typed.clone())
             .collect()
     }
 }

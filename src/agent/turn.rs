@@ -1,18 +1,22 @@
 //! One turn: ask the model, run the tools that it calls, and repeat until it answers.
 
-use futures_util::future::{BoxFuture, join_all};
-use serde::de::IgnoredAny;
+use futures_util::future::BoxFuture;
+use futures_util::{StreamExt, stream};
 
 use super::{Runtime, delegate};
-use crate::provider::{OnText, Question, ToolSpec};
-use crate::records::{Code, Event, Failure, Message, Role, ToolCall, Usage};
+use crate::provider::{Blame, Listener, Question, ToolSpec, Unanswered, make_arguments_valid};
+use crate::records::{Code, Event, Failure, Message, Part, Role, ToolCall, Usage};
 use crate::settings::Model;
 use crate::store::Conversation;
 use crate::subagents::{Agent, VISION};
 use crate::tools::{Output, ReadScope, read};
 
-const MAX_MAIN_CALLS: usize = 25;
-const MAX_AGENT_CALLS: usize = 10;
+/// Requests in one turn of the main model, and of a subagent.
+const MAX_MAIN_STEPS: usize = 25;
+const MAX_AGENT_STEPS: usize = 10;
+/// Tool calls of one reply that are run, and how many of them at once.
+const MAX_CALLS: usize = 32;
+const CALLS_AT_ONCE: usize = 4;
 
 /// The main model or a subagent, with what it is told and may use.
 pub struct Participant {
@@ -46,8 +50,8 @@ impl Participant {
         Question {
             agent: self.name.as_deref(),
             tools: &self.tools,
-            // A subagent's answer without its image would mislead the main model.
-            may_leave_out: self.name.is_none(),
+            is_conversation: self.name.is_none(),
+            cuts: conversation.trim_for(&self.model.id).into(),
             ..Question::new(&self.model, messages)
         }
     }
@@ -83,38 +87,70 @@ impl Runtime {
         &'a self,
         participant: &'a Participant,
         conversation: &'a mut Conversation,
-        on_text: OnText<'a>,
-    ) -> BoxFuture<'a, Result<Answer, Failure>> {
+        mut listener: Option<&'a mut Listener>,
+    ) -> BoxFuture<'a, Result<Answer, Unanswered>> {
         Box::pin(async move {
-            let most = if participant.name.is_some() { MAX_AGENT_CALLS } else { MAX_MAIN_CALLS };
-            let mut usage = Usage::default();
+            let id = &participant.model.id;
+            let most = if participant.name.is_some() { MAX_AGENT_STEPS } else { MAX_MAIN_STEPS };
+            let (mut usage, mut cuts) = (Usage::default(), None);
             for _ in 0..most {
-                let reply = self.provider.ask(participant.question(conversation), on_text).await?;
+                let question = participant.question(conversation);
+                let question = Question { cuts: cuts.take().unwrap_or(question.cuts), ..question };
+                let mut reply = self.provider.ask(question, listener.as_deref_mut()).await?;
+                listener.iter_mut().for_each(|listener| listener.start_reply());
                 usage += reply.usage;
-                for &image in &reply.refused {
-                    conversation.mark_refused(image, &participant.model.id);
+                cuts = Some(reply.cuts);
+                reply.refused.iter().for_each(|&image| conversation.mark_refused(image, id));
+                reply.trim.into_iter().for_each(|trim| conversation.set_trim(Some(id), trim));
+
+                let (text, calls) =
+                    (reply.message.text(), Vec::from_iter(reply.message.tool_calls().cloned()));
+                for part in &mut reply.message.parts {
+                    if let Part::ToolCall(call) = part {
+                        make_arguments_valid(call);
+                    }
                 }
-                let (text, calls) = (reply.message.text(), reply.message.tool_calls.clone());
-                conversation.push(with_valid_arguments(reply.message), Vec::new());
-                self.save(conversation);
+                conversation.push(reply.message, Vec::new());
                 if calls.is_empty() {
                     return Ok(Answer { text, usage });
                 }
-                let scope = ReadScope::new(&self.roots, conversation)
-                    .inherit(participant.inherited.as_ref());
-                for result in
-                    join_all(calls.iter().map(|call| self.run(call, participant, &scope))).await
-                {
-                    conversation.push(result, Vec::new());
-                }
                 self.save(conversation);
+                self.run_all(&calls, participant, conversation).await;
             }
-            Err(Failure::new(
-                Code::BadAnswer,
-                format!("{} was still calling tools after {most} requests", participant.model.id),
-                "Ask for less at once.",
-            ))
+            let message = format!("{id} was still calling tools after {most} requests");
+            let failure = Failure::new(Code::BadAnswer, message, "Ask for less at once.");
+            Err(Unanswered { failure, blame: Blame::Answer })
         })
+    }
+
+    /// Each result is saved as it comes, since a subagent's has been paid for.
+    async fn run_all(
+        &self,
+        calls: &[ToolCall],
+        participant: &Participant,
+        conversation: &mut Conversation,
+    ) {
+        let scope =
+            ReadScope::new(&self.roots, conversation).inherit(participant.inherited.as_ref());
+        let (run, refused) = calls.split_at(calls.len().min(MAX_CALLS));
+        let running: Vec<_> = run.iter().map(|call| self.run(call, participant, &scope)).collect();
+        let mut results = stream::iter(running).buffered(CALLS_AT_ONCE);
+        while let Some(result) = results.next().await {
+            conversation.push(result, Vec::new());
+            self.save(conversation);
+        }
+        if !refused.is_empty() {
+            let why = format!("only the first {MAX_CALLS} tool calls of a reply are run");
+            self.events.warn(format!(
+                "{} made {} calls, and {why}",
+                participant.model.id,
+                calls.len()
+            ));
+            refused.iter().for_each(|call| {
+                conversation
+                    .push(Message::tool_result(call, format!("Error: {why}."), true), Vec::new());
+            });
+        }
     }
 
     /// A full disk costs a warning, not the turn.
@@ -125,7 +161,7 @@ impl Runtime {
     }
 
     async fn run(&self, call: &ToolCall, participant: &Participant, scope: &ReadScope) -> Message {
-        let (id, name, arguments) = (&call.id, &call.function.name, &call.function.arguments);
+        let (id, name, arguments) = (&call.id, &call.name, &call.arguments);
         self.events.emit(Event::ToolCall {
             id: id.clone(),
             name: name.clone(),
@@ -150,16 +186,6 @@ impl Runtime {
             text: text.clone(),
             is_error,
         });
-        Message::tool_result(call, text).with_images(images)
+        Message::tool_result(call, text, is_error).with_images(images)
     }
-}
-
-/// Some servers refuse every later request once a call's arguments are not JSON.
-fn with_valid_arguments(mut message: Message) -> Message {
-    for call in &mut message.tool_calls {
-        if serde_json::from_str::<IgnoredAny>(&call.function.arguments).is_err() {
-            call.function.arguments = "{}".into();
-        }
-    }
-    message
 }

@@ -21,7 +21,7 @@ impl Chat<'_> {
         match &outcome {
             Ok(_) => {}
             Err(Stop::Interrupted) => self.screen.aside(("Stopped.", "已停止。")),
-            Err(Stop::Failed(failure)) => self.screen.report(failure),
+            Err(Stop::Failed(failure) | Stop::CannotSee(failure)) => self.screen.report(failure),
         }
         // What was entered meanwhile counted on a whole answer.
         if outcome.is_err() {

@@ -51,7 +51,7 @@ impl Describer {
         loop {
             let schema = self.schema.as_ref().map(|schema| &schema.source);
             let question = Question { schema, ..Question::new(&self.model, messages.clone()) };
-            let reply = self.provider.ask(question, &mut |_| {}).await?;
+            let reply = self.provider.ask(question, None).await?;
             description.usage += reply.usage;
             let text = reply.message.text();
             match self.schema.as_ref().map(|schema| schema.extract(&text)) {

@@ -1,45 +1,41 @@
-//! Talking to OpenAI-compatible servers, through their faults and dialects.
+//! Putting a question to a model's server, through its faults.
 //!
-//! `transport` makes one HTTP call, `reply` reads it, `fault` names what went wrong, `retry`
-//! repeats what is transient, and `recover` changes the request for what is not.
+//! `transport` makes one HTTP call, `answer` reads it, `fault` names what went wrong, `retry`
+//! repeats what is transient, and `recovery` changes the request for what is not.
 
+mod answer;
 mod fault;
 pub mod ollama;
 mod pace;
 mod probe;
-mod recover;
-mod reply;
+mod recovery;
 mod retry;
-mod transport;
+pub mod transport;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use bytes::Bytes;
+use serde_json::Value;
 
+use self::answer::Answer;
+pub use self::answer::{Hold, Listener, make_arguments_valid};
+use self::fault::Fault;
+pub use self::fault::{Blame, Unanswered, cannot_see, cause};
 use self::pace::Pace;
 pub use self::probe::VisionProbe;
-use self::recover::Quirks;
+pub use self::recovery::Cuts;
+use self::recovery::{Lessons, Recovery};
 use self::transport::Transport;
-use crate::filters::{Filter, Invocation, Started, in_background};
-use crate::records::{Body, Events, Extra, Failure, MediaType, Message, Role, Usage};
+pub use crate::dialect::ToolSpec;
+use crate::filters::{Started, in_background};
+use crate::records::{Event, Events, Failure, Message, Role, Trim, Usage};
+use crate::request::{Job, Manifest, tokens};
 use crate::settings::{Model, Settings, Var};
 use crate::sync::lock;
 
 const IDLE_SECONDS: u64 = 300;
-
-/// Hears the answer's text as it arrives.
-pub type OnText<'a> = &'a mut (dyn FnMut(&str) + Send);
-
-#[derive(Debug, Clone, Serialize)]
-pub struct ToolSpec {
-    pub name: String,
-    pub description: String,
-    /// A JSON Schema.
-    pub parameters: Value,
-}
 
 #[derive(Clone)]
 pub struct Question<'a> {
@@ -50,48 +46,74 @@ pub struct Question<'a> {
     pub tools: &'a [ToolSpec],
     /// A JSON Schema that the answer should follow.
     pub schema: Option<&'a Value>,
-    /// Whether an answer is worth having without an image that the server refuses.
-    pub may_leave_out: bool,
+    /// Each user's message opens a turn, and earlier turns may give way to the last.
+    /// Otherwise all the messages are one question.
+    pub is_conversation: bool,
+    /// What earlier requests have had to do without.
+    pub cuts: Cuts,
+    /// Whether an image without a path is saved to a temporary file, so that it has one.
+    pub writes_files: bool,
 }
 
 impl<'a> Question<'a> {
     pub fn new(model: &'a Model, messages: Vec<Message>) -> Self {
-        Self { model, messages, agent: None, tools: &[], schema: None, may_leave_out: false }
+        let cuts = Cuts::default();
+        Self {
+            model,
+            messages,
+            agent: None,
+            tools: &[],
+            schema: None,
+            is_conversation: false,
+            cuts,
+            writes_files: true,
+        }
+    }
+
+    pub fn estimated_tokens(&self) -> u64 {
+        tokens::of_request(&self.messages, self.tools, self.model)
     }
 }
 
 pub struct Reply {
     pub message: Message,
+    /// Of every request that it took.
     pub usage: Usage,
-    /// The numbers of the images that had to be left out.
+    /// For the next request of the same turn.
+    pub cuts: Cuts,
+    /// The numbers of the old images that the server refused, each on its own.
     pub refused: Vec<u32>,
+    /// What had to give way to a full context, if that has changed.
+    pub trim: Option<Trim>,
 }
 
 pub struct Provider {
-    settings: Arc<Settings>,
     events: Events,
     exact: bool,
+    idle: Duration,
     transport: Transport,
     pace: Pace,
     /// What each model's server has turned down so far.
-    quirks: Mutex<HashMap<String, Quirks>>,
+    lessons: Mutex<HashMap<String, Lessons>>,
     used: Mutex<Usage>,
-    standby: Mutex<Option<Started>>,
+    /// Whether bodies are built by wave-convert, rather than by its library in this process.
+    runs_wave_convert: bool,
+    prespawned: Mutex<Option<Started>>,
 }
 
 impl Provider {
     pub fn new(settings: Arc<Settings>, events: Events, exact: bool) -> Result<Self, Failure> {
         let idle = Duration::from_secs(settings.number(Var::IdleTimeout)?.unwrap_or(IDLE_SECONDS));
-        let (transport, pace) = (Transport::new(idle), Pace::default());
         Ok(Self {
-            settings,
             events,
             exact,
-            transport,
-            pace,
-            quirks: Mutex::default(),
+            idle,
+            transport: Transport::new(idle),
+            pace: Pace::default(),
+            lessons: Mutex::default(),
             used: Mutex::default(),
-            standby: Mutex::default(),
+            runs_wave_convert: false,
+            prespawned: Mutex::default(),
         })
     }
 
@@ -99,71 +121,71 @@ impl Provider {
         Self { pace: limit.map(Pace::per_minute).unwrap_or_default(), ..self }
     }
 
+    /// For a question or a chat, whose long history then costs this process no memory.
+    pub fn with_wave_convert(self) -> Self {
+        Self { runs_wave_convert: true, ..self }
+    }
+
+    /// Starts wave-convert for the next request now, while its images are still being fitted.
+    pub fn prespawn_convert(&self) {
+        *lock(&self.prespawned) = Some(Job::invocation().start());
+    }
+
     /// The tokens of every call so far, also of those whose answer was no good.
     pub fn used(&self) -> Usage {
         *lock(&self.used)
     }
 
-    /// The request body for `question`, as wave-convert writes it.
-    pub async fn request(&self, question: &Question<'_>) -> Result<Vec<u8>, Failure> {
-        let (model, quirks) = (question.model, self.quirks(question.model));
-        let input = serde_json::to_vec(&self.body(question, &quirks)?)
-            .map_err(|error| Filter::Convert.unusable(error))?;
-        let convert = self.convert(model, &quirks);
-        let standby = lock(&self.standby).take_if(|started| started.invocation == convert);
-        let events = self.events.clone();
-        in_background(move || standby.unwrap_or_else(|| convert.start()).answer(&input, &events))
+    /// A whole answer, in at most eight requests and their retries.
+    pub async fn ask(
+        &self,
+        question: Question<'_>,
+        listener: Option<&mut Listener>,
+    ) -> Result<Reply, Unanswered> {
+        Recovery::new(self, &question).run(listener).await
+    }
+
+    /// The body that `ask` would send first.
+    pub async fn first_request(&self, question: &Question<'_>) -> Result<Bytes, Failure> {
+        Recovery::new(self, question).first_request().await
+    }
+
+    /// A body that asks for no stream, for a provider's batch API.
+    pub async fn batch_request(&self, question: &Question<'_>) -> Result<Bytes, Failure> {
+        let mut model = question.model.clone();
+        model.options.insert("stream".into(), Value::Null);
+        self.first_request(&Question { model: &model, ..question.clone() }).await
+    }
+
+    /// Puts a summary in place of every turn of a conversation.
+    pub async fn compact(&self, question: &Question<'_>) -> Result<Trim, Failure> {
+        Recovery::new(self, question).compact().await
+    }
+
+    async fn build(&self, mut job: Job) -> Result<(Manifest, Bytes), Failure> {
+        job.converter.exact = self.exact;
+        if !self.runs_wave_convert {
+            return in_background(move || job.run_here()).await;
+        }
+        self.events.emit(Event::Pipeline { command: Job::invocation().to_string() });
+        let prespawned = lock(&self.prespawned).take();
+        in_background(move || job.run_in(prespawned.unwrap_or_else(|| Job::invocation().start())))
             .await
     }
+}
 
-    /// Starts wave-convert for the next request now, while its images are still being fitted.
-    pub fn prespawn_convert(&self, model: &Model) {
-        *lock(&self.standby) = Some(self.convert(model, &self.quirks(model)).start());
-    }
-
-    fn convert(&self, model: &Model, quirks: &Quirks) -> Invocation {
-        let portable = quirks.portable_formats.then(|| MediaType::list(&MediaType::PORTABLE));
-        Invocation::new(Filter::Convert)
-            .option("--model", Some(&model.id))
-            .flag("--text-only", !model.sees())
-            .flag("--exact", self.exact)
-            .option("--accept", portable)
-            .option("--max-request-bytes", quirks.max_request_bytes)
-    }
-
-    fn body(&self, question: &Question<'_>, quirks: &Quirks) -> Result<Body, Failure> {
-        let model = question.model;
-        let mut extra = Extra::new();
-        let streams = model.options.get("stream").is_none_or(|stream| stream == true);
-        if streams {
-            extra.insert("stream".into(), true.into());
-        }
-        if streams && !quirks.no_stream_options && !model.options.contains_key("stream_options") {
-            extra.insert("stream_options".into(), json!({"include_usage": true}));
-        }
-        if model.takes_tools && !quirks.no_tools && !question.tools.is_empty() {
-            let tools =
-                question.tools.iter().map(|tool| json!({"type": "function", "function": tool}));
-            extra.insert("tools".into(), tools.collect());
-        }
-        if let Some(format) = question.schema.and_then(|schema| quirks.json_mode.format(schema)) {
-            extra.insert("response_format".into(), format);
-        }
-        if let Some(cap) = self.settings.number::<u64>(Var::MaxOutputTokens)?
-            && quirks.completion_tokens
-        {
-            extra.insert("max_completion_tokens".into(), cap.into());
-        }
-        let mut messages = question.messages.clone();
-        for message in
-            messages.iter_mut().filter(|m| quirks.needs_reasoning && m.role == Role::Assistant)
-        {
-            message.extra.entry("reasoning_content".into()).or_insert_with(|| "".into());
-        }
-        Ok(Body { model: model.id.clone(), messages, extra })
-    }
-
-    fn quirks(&self, model: &Model) -> Quirks {
-        lock(&self.quirks).get(&model.id).cloned().unwrap_or_default()
-    }
+/// Checks an answer that came out of a provider's batch, as a live one is checked.
+pub fn check_answer(
+    model: &Model,
+    status: u16,
+    body: &str,
+) -> Result<(Message, Usage), Unanswered> {
+    let mut answer = Answer::new(model.dialect, false, None);
+    let read = match status {
+        200..300 => answer.add(body),
+        _ => Err(Fault::of_response(status, &Default::default(), body.as_bytes())),
+    };
+    let usage = answer.usage();
+    let parts = answer.finish(read).map_err(|fault| fault.explain(model, true))?;
+    Ok((Message::of(Role::Assistant, parts), usage))
 }

@@ -29,9 +29,7 @@ struct Tag {
 /// Ollama's base URL and a model of its own that sees.
 pub async fn find_seeing_model() -> Option<(String, String)> {
     let host = address(&env::var("OLLAMA_HOST").unwrap_or_default())?;
-    let builder = client_builder().no_proxy().timeout(Duration::from_secs(2));
-    let client =
-        if host.scheme() == "https" { builder } else { builder.tls_certs_only([]) }.build().ok()?;
+    let client = client_builder(&host).no_proxy().timeout(Duration::from_secs(2)).build().ok()?;
     let tags: Tags = fetch(client.get(host.join("api/tags").ok()?)).await?;
     for tag in tags.models.into_iter().filter(Tag::is_local) {
         let name = tag.name.clone();

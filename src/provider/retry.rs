@@ -4,77 +4,107 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::answer::{Answer, Listener};
 use super::fault::{Fault, Kind};
-use super::reply::Answer;
-use super::{OnText, Provider, Question, Reply};
-use crate::records::Event;
+use super::{Provider, Question, transport};
+use crate::dialect;
+use crate::records::{Event, Part, Usage};
 use crate::settings::Endpoint;
 use crate::sync::lock;
 
 /// A server that asks for a longer wait is not coming back in time.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
+pub const TRANSIENT_RETRIES: u32 = 4;
 
-impl Provider {
-    pub(super) async fn send(
+/// One body on its way to a server.
+pub struct Call<'a> {
+    pub question: &'a Question<'a>,
+    pub endpoint: &'a Endpoint,
+    pub body: Bytes,
+    pub may_retry: bool,
+}
+
+impl Call<'_> {
+    /// The answer's parts. `used` gains the tokens of every try.
+    pub async fn send(
         &self,
-        question: &Question<'_>,
-        endpoint: &Endpoint,
-        body: Bytes,
-        on_text: OnText<'_>,
-    ) -> Result<Reply, Fault> {
-        let model = &question.model.id;
+        provider: &Provider,
+        mut listener: Option<&mut Listener>,
+        used: &mut Usage,
+    ) -> Result<Vec<Part>, Fault> {
+        let Question { model, agent, tools, .. } = self.question;
+        let url = transport::url(self.endpoint, model.dialect, dialect::api(model.dialect).path());
         let mut attempt = 0;
         loop {
-            self.pace.wait().await;
-            let agent = question.agent.map(Into::into);
-            self.events.emit(Event::Request { model: model.clone(), agent });
-            let mut answer = Answer::default();
-            let outcome = match self.transport.post(endpoint, body.clone()).await {
-                Ok(response) => answer.read(response, on_text).await,
+            provider.pace.wait().await;
+            provider
+                .events
+                .emit(Event::Request { model: model.id.clone(), agent: agent.map(Into::into) });
+            listener.iter_mut().for_each(|listener| listener.start_reply());
+            let mut answer = Answer::new(model.dialect, !tools.is_empty(), listener.as_deref_mut());
+            let body = Some(self.body.clone());
+            let read = match provider
+                .transport
+                .call(self.endpoint, model.dialect, url.clone(), body)
+                .await
+            {
+                Ok(response) => answer.receive(response, provider.idle).await,
                 Err(fault) => Err(fault),
             };
-            let mut usage = answer.usage;
-            usage.total_tokens =
-                usage.total_tokens.max(usage.prompt_tokens.saturating_add(usage.completion_tokens));
-            *lock(&self.used) += usage;
-            let mut fault = match outcome {
-                Ok(message) => {
-                    self.pace.succeed();
-                    return Ok(Reply { message, usage, refused: Vec::new() });
+            *used += answer.usage();
+            *lock(&provider.used) += answer.usage();
+            let mut fault = match answer.finish(read) {
+                Ok(parts) => {
+                    provider.pace.succeed();
+                    return Ok(parts);
                 }
                 Err(fault) => fault,
             };
-            // Text that was shown cannot be taken back, so from here on nothing is sent again.
-            if !answer.text.is_empty() && !matches!(fault.kind, Kind::Length | Kind::Empty) {
-                fault.kind = Kind::Cut;
+            // Text that was shown cannot be taken back. Only what leads up to a call may come twice.
+            if listener.as_ref().is_some_and(|it| !it.shown.is_empty())
+                && fault.kind != Kind::Markup
+            {
+                let is_about_answer =
+                    matches!(fault.kind, Kind::Length | Kind::Stopped | Kind::Endless);
+                fault.kind = if is_about_answer { fault.kind } else { Kind::Cut };
                 return Err(fault);
             }
 
             attempt += 1;
-            let Some(delay) = delay(&fault, attempt, endpoint) else { return Err(fault) };
-            let (reason, seconds) = (fault.reason(endpoint), delay.as_secs_f64());
-            self.events.emit(Event::Retry { model: model.clone(), reason, seconds, attempt });
+            let Some(delay) = self.delay(&fault, attempt) else { return Err(fault) };
+            let reason = match fault.kind {
+                Kind::Markup => "it wrote a tool call as text".into(),
+                _ => fault.reason(model),
+            };
+            let seconds = delay.as_secs_f64();
+            provider.events.emit(Event::Retry {
+                model: model.id.clone(),
+                reason,
+                seconds,
+                attempt,
+            });
             match fault.kind {
-                Kind::RateLimited | Kind::Quota => self.pace.back_off(delay),
+                Kind::RateLimited | Kind::Quota => provider.pace.back_off(delay),
                 _ => tokio::time::sleep(delay).await,
             }
         }
     }
-}
 
-/// How long to wait before retry number `attempt`, if there is to be one.
-fn delay(fault: &Fault, attempt: u32, endpoint: &Endpoint) -> Option<Duration> {
-    let most = match fault.kind {
-        Kind::Quota if endpoint.url("").host_str() == Some("api.openai.com") => 0,
-        Kind::RateLimited | Kind::Quota => 6,
-        Kind::Transient | Kind::Cut => 4,
-        Kind::Idle => 1,
-        _ => 0,
-    };
-    let backoff = || {
-        let seconds = (0.25 * f64::from(1 << attempt)).min(8.0);
-        Duration::from_secs_f64(seconds * (0.75 + fastrand::f64() / 4.0))
-    };
-    let delay = (attempt <= most).then(|| fault.retry_after.unwrap_or_else(backoff))?;
-    (delay <= LONGEST_WAIT).then_some(delay)
+    /// How long to wait before retry number `attempt`, if there is to be one.
+    fn delay(&self, fault: &Fault, attempt: u32) -> Option<Duration> {
+        let most = match fault.kind {
+            _ if fault.is_final || !self.may_retry => 0,
+            Kind::Quota if self.endpoint.url("").host_str() == Some("api.openai.com") => 0,
+            Kind::RateLimited | Kind::Quota => 6,
+            Kind::Transient | Kind::Cut => TRANSIENT_RETRIES,
+            Kind::Idle | Kind::Markup => 1,
+            _ => 0,
+        };
+        let backoff = || {
+            let seconds = (0.25 * f64::from(1 << attempt)).min(8.0);
+            Duration::from_secs_f64(seconds * (0.75 + fastrand::f64() / 4.0))
+        };
+        let delay = (attempt <= most).then(|| fault.retry_after.unwrap_or_else(backoff))?;
+        (delay <= LONGEST_WAIT).then_some(delay)
+    }
 }

@@ -23,6 +23,10 @@ pub enum Event {
     Text {
         text: String,
     },
+    /// More of what the main model thinks on the way.
+    Reasoning {
+        text: String,
+    },
     ToolCall {
         id: String,
         name: String,
@@ -45,6 +49,9 @@ pub enum Event {
         seconds: f64,
         usage: Usage,
         ok: bool,
+        /// What it reported, unless it failed.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
     },
     Retry {
         model: String,

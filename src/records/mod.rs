@@ -8,8 +8,11 @@ mod frames;
 mod image;
 mod input;
 mod language;
-pub mod message;
+pub mod lenient;
+mod message;
+mod part;
 pub mod text;
+mod usage;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +24,11 @@ pub use self::frames::{Frame, Frames, MAX_RECORD_BYTES};
 pub use self::image::{Attachment, Change, Ground, Image, MediaType, Original, Region};
 pub use self::input::{Input, Origin};
 pub use self::language::Text;
-pub use self::message::{Body, Message, Part, Role, ToolCall, Usage};
+pub use self::message::{Author, Message, Role, Trim};
+pub use self::part::{
+    ImageLocation, Opaque, Part, Reasoning, TextPart, ToolCall, ToolResult, WireImage,
+};
+pub use self::usage::Usage;
 
 /// Fields that wave does not know, kept for whoever reads the record next.
 pub type Extra = std::collections::BTreeMap<String, serde_json::Value>;

@@ -1,136 +1,183 @@
-//! The way out: stored messages become a request that the model's server accepts.
+//! The way out: neutral messages become a body that the model's server accepts.
 //!
-//! Images are lifted out of the messages (`picture`), checked and fitted (`gate`), thinned to the
-//! request's budget (`shed`), and put back as parts or notes (`layout`).
+//! Images are lifted out of the messages (`picture`), checked (`gate`), thinned to the request's
+//! budget (`budget`), fitted (`refit`), and put back as parts or notes (`layout`). Then `reasoning`
+//! keeps what this model may see again, and the dialect writes the body.
 
+mod budget;
 mod gate;
 mod input;
+mod job;
 mod layout;
-mod notes;
+pub mod notes;
 mod picture;
-mod shed;
+mod reasoning;
+mod refit;
+pub mod tokens;
 
-pub use self::input::Source;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use self::budget::{RequestBudget, budget_under};
+pub use self::input::ConvertInput;
+pub use self::job::Job;
 use self::layout::Layout;
-use crate::images::Budget;
-use crate::records::{Body, Code, Events, Failure, Message, Part};
-use crate::settings::ImageLimits;
+use self::picture::{Payload, Picture};
+pub use self::reasoning::ReasoningPolicy;
+use crate::dialect::{self, Cap, Request};
+use crate::records::{Dialect, Failure, MediaType, Message, Part};
 use crate::settings::Model;
 
-#[derive(Debug, Clone, Copy)]
-pub struct RequestBudget {
-    pub bytes: u64,
-    pub images: usize,
-}
-
+/// Builds every request. It holds no key, so it can be handed to wave-convert.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Converter {
     pub model: Model,
-    pub budget: Budget,
-    pub request_budget: RequestBudget,
-    pub max_output_tokens: Option<u64>,
     /// Whether wave-shrink may be run.
     pub shrink: bool,
     pub exact: bool,
-    pub events: Events,
+    /// Whether it may write temporary files: to give an image a path, or to keep a fit.
+    pub writes_files: bool,
+    /// Sends a tool's images as the user's, for a server that takes them from no one else.
+    pub moves_tool_images: bool,
+    /// A hash of the server's address, which tells its own answers from others'.
+    pub server: String,
+    pub reasoning: ReasoningPolicy,
 }
 
-impl RequestBudget {
-    /// Refuses more new images than one request takes: an answer without some would mislead.
-    pub fn admit(model: &Model, new_images: usize) -> Result<(), Failure> {
-        let most = Self::under(&model.image).images;
-        if new_images <= most || !model.sees() {
-            return Ok(());
-        }
-        let message =
-            format!("{new_images} images are more than the {most} that one request takes");
-        Err(Failure::new(Code::TooLarge, message, "Attach fewer, or use `wave describe`."))
-    }
-
-    fn under(limits: &ImageLimits) -> Self {
-        let bytes = limits.max_request_bytes.map_or(u64::MAX, Into::into).min(20_000_000);
-        let images = limits.max_images.map_or(u32::MAX, Into::into).min(100) as usize;
-        Self { bytes, images }
-    }
+pub struct Converted {
+    pub body: Value,
+    pub manifest: Manifest,
 }
 
-/// The budget for one image, tightened by a model's settings.
-pub fn budget_under(limits: &ImageLimits) -> Budget {
-    let usual = Budget::default();
-    Budget {
-        max_side: limits.max_side.map_or(u32::MAX, Into::into).min(usual.max_side),
-        max_bytes: limits.max_bytes.map_or(u64::MAX, Into::into).min(usual.max_bytes),
-        min_side: limits.min_side.unwrap_or(0).max(usual.min_side),
-        formats: limits.formats.clone().unwrap_or(usual.formats),
-    }
+/// What a request holds, so that nobody has to search its JSON.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// Slices count too.
+    pub images: usize,
+    /// How many of those come from before the question.
+    pub old_images: usize,
+    /// Their numbers in the conversation, oldest first.
+    pub old_numbers: Vec<u32>,
+    /// Whether any is a GIF or a WebP.
+    pub has_rare_format: bool,
+    /// Characters of base64 in the heaviest image.
+    pub heaviest: u64,
+    pub longest_side: u32,
+    pub shortest_side: u32,
+    /// A hash of all that it holds, in a dialect whose signatures are tied to that.
+    pub prefix: String,
+    /// What the user should know was left out or scaled down.
+    pub warnings: Vec<String>,
 }
 
 impl Converter {
-    pub fn new(model: Model, events: Events) -> Self {
-        let (budget, request_budget) =
-            (budget_under(&model.image), RequestBudget::under(&model.image));
+    pub fn new(model: Model) -> Self {
         Self {
+            moves_tool_images: model.dialect == Dialect::Chat,
             model,
-            budget,
-            request_budget,
-            max_output_tokens: None,
             shrink: true,
             exact: false,
-            events,
+            writes_files: true,
+            server: String::new(),
+            reasoning: ReasoningPolicy::default(),
         }
     }
 
-    /// What one user message's parts become.
-    pub fn parts(&self, message: Message) -> Vec<Part> {
-        let body = self.convert(Body { messages: vec![message], ..Body::default() }.into());
-        body.into_iter()
-            .flat_map(|body| body.messages)
-            .flat_map(|message| message.content.0)
-            .collect()
+    /// The body, or what is wrong with the images of the message at index `question`.
+    /// Those must all go; damage to any other only becomes a note.
+    pub fn convert(
+        &self,
+        request: Request,
+        question: Option<usize>,
+    ) -> Result<Converted, Vec<Failure>> {
+        let (mut request, mut manifest) =
+            self.with_images_ready(self.with_settings(request), question)?;
+        manifest.prefix = reasoning::drop_unbound(&mut request, self);
+        Ok(Converted { body: dialect::api(self.model.dialect).body(&request), manifest })
     }
 
-    /// The request, or what is wrong with the new images. Old damage only becomes notes.
-    pub fn convert(&self, source: Source) -> Result<Body, Vec<Failure>> {
-        RequestBudget::admit(&self.model, source.images.len()).map_err(|failure| vec![failure])?;
-        let first_new = source.first_new_message();
-        let (layout, mut pictures) = Layout::lift(self.with_settings(source.into_body()));
-        self.gate(&mut pictures);
+    /// What one user message's parts become.
+    pub fn parts(&self, message: Message) -> Result<Vec<Part>, Failure> {
+        let request = Request { messages: vec![message], ..Request::default() };
+        let (request, _) = self.with_images_ready(request, Some(0)).map_err(first)?;
+        Ok(request.messages.into_iter().flat_map(|message| message.parts).collect())
+    }
 
-        let is_new = |message| first_new.is_some_and(|first| message >= first);
-        let (mut refused, mut any_sent) = (Vec::new(), false);
+    fn with_settings(&self, mut request: Request) -> Request {
+        request.model.clone_from(&self.model.id);
+        request.options.clone_from(&self.model.options);
+        let cap = self.model.max_output_tokens.map(|tokens| Cap { tokens, by_newer_name: false });
+        request.cap = request.cap.or(cap);
+        reasoning::keep_own(&mut request.messages, self);
+        request
+    }
+
+    fn with_images_ready(
+        &self,
+        request: Request,
+        question: Option<usize>,
+    ) -> Result<(Request, Manifest), Vec<Failure>> {
+        let (layout, mut pictures) = Layout::lift(request, question, self);
+        let new_images = pictures.iter().filter(|picture| picture.is_required).count();
+        RequestBudget::admit(&self.model, new_images).map_err(|failure| vec![failure])?;
+        gate::check(&mut pictures, self);
+        let mut warnings = Vec::new();
+        if self.model.sees() && pictures.iter().any(Picture::is_sent) {
+            warnings = budget::meet(&layout, &mut pictures, self);
+        }
+
+        let mut refused = Vec::new();
         for picture in &pictures {
-            any_sent |= picture.is_sent();
             for failure in picture.failures() {
-                if is_new(picture.message) {
-                    refused.push(failure.clone());
-                } else {
-                    self.events.warn(format!("an image became a note: {failure}"));
+                match picture.is_required {
+                    true => refused.push(failure.clone()),
+                    false => warnings.push(format!("an image became a note: {failure}")),
                 }
             }
         }
         if !refused.is_empty() {
             return Err(refused);
         }
-        if self.model.sees() && any_sent {
-            self.shed(&layout, &mut pictures);
-        }
-        Ok(layout.render(&pictures, self.model.sees()))
+        let shown = if self.model.sees() { &pictures[..] } else { &[] };
+        Ok((layout.render(&pictures, Payload::Included), Manifest::of(shown, question, warnings)))
     }
+}
 
-    fn with_settings(&self, mut body: Body) -> Body {
-        body.model.clone_from(&self.model.id);
-        for (name, value) in &self.model.options {
-            if value.is_null() {
-                body.extra.remove(name);
-            } else if !["model", "messages"].contains(&name.as_str()) {
-                body.extra.entry(name.clone()).or_insert_with(|| value.clone());
-            }
+impl Manifest {
+    fn of(pictures: &[Picture], question: Option<usize>, warnings: Vec<String>) -> Self {
+        let old = || pictures.iter().filter(|it| it.is_sent() && Some(it.message) < question);
+        let views = || pictures.iter().flat_map(Picture::sent);
+        let sides = || views().flat_map(|view| [view.image.width, view.image.height]).flatten();
+        let mut formats = views().filter_map(|view| view.image.media_type);
+        Self {
+            images: views().count(),
+            old_images: old().flat_map(Picture::sent).count(),
+            old_numbers: old().map(|picture| picture.whole.image.number()).collect(),
+            has_rare_format: formats.any(|format| !MediaType::PORTABLE.contains(&format)),
+            heaviest: views().map(|view| view.weight()).max().unwrap_or(0),
+            longest_side: sides().max().unwrap_or(0),
+            shortest_side: sides().min().unwrap_or(0),
+            prefix: String::new(),
+            warnings,
         }
-        let is_capped = ["max_tokens", "max_completion_tokens"]
-            .into_iter()
-            .any(|name| body.extra.contains_key(name) || self.model.options.contains_key(name));
-        if let Some(cap) = self.max_output_tokens.filter(|_| !is_capped) {
-            body.extra.insert("max_tokens".into(), cap.into());
-        }
-        body
     }
+}
+
+/// For a caller that reports one cause. `convert` never fails without any.
+fn first(failures: Vec<Failure>) -> Failure {
+    failures
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| Failure::fatal("the request could not be built", ""))
+}
+
+/// Some providers drop images silently, and a user with a vision model expects delegation.
+pub fn undeclared_warning(model: &Model, vision_model: Option<&str>) -> Option<String> {
+    (model.vision.is_none() && vision_model.is_some_and(|id| id != model.id)).then(|| {
+        format!(
+            "the image goes to {0} itself, which declares no capabilities.vision; \
+             if {0} cannot see, set that to false so that the vision model looks",
+            model.id
+        )
+    })
 }

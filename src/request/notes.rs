@@ -1,4 +1,4 @@
-//! Every line of text that stands beside, or in place of, an image.
+//! The lines of text that a request puts beside, or in place of, an image.
 
 use crate::images::HARD_SIDE_LIMIT;
 use crate::records::{Failure, Image, Region, text};
@@ -10,14 +10,22 @@ pub const TOOL_PLACEHOLDER: &str =
 /// Opens the `user` message that carries images which only a user may send.
 pub const MOVED_HERE: &str = "[The images below come from the results above, not from the user]";
 pub const MOVED_AWAY: &str = "[The image is in the next user message]";
-pub const SLICES_SHED: &str =
+pub const SLICES_LEFT_OUT: &str =
     "[Image slices were left out to fit the request; Read with a region shows any part]";
+pub const OVERVIEW_LEFT_OUT: &str = "[Image slices stand in for the whole image, to fit the request; Read with a region shows more detail]";
 
+/// Enough of a question to ask it again, without doubling a log that was piped in with it.
+const MAX_REPEATED: usize = 2000;
 const SOURCE: &str = "[Image source: ";
 const SLICE: &str = "[Slice ";
 
 pub fn source(place: &str) -> String {
     format!("{SOURCE}{}]", text::one_line(place))
+}
+
+/// Which page of a document its path stands for.
+pub fn page(image: &Image) -> Option<String> {
+    Some(format!("[Image page: {} of {}]", image.page?, image.pages?))
 }
 
 pub fn parse_source(line: &str) -> Option<&str> {
@@ -30,14 +38,25 @@ pub fn is_slice_caption(line: &str) -> bool {
 
 /// Whether an earlier conversion wrote `line` about the image before it.
 pub fn is_caption(line: &str) -> bool {
-    let openings = [SOURCE, SLICE, "[Image scaled ", "[Image region: ", "[Image slices "];
+    let openings =
+        [SOURCE, SLICE, "[Image scaled ", "[Image region: ", "[Image page: ", "[Image slices "];
     openings.iter().any(|opening| line.starts_with(opening))
         && line.ends_with(']')
         && !line.contains('\n')
 }
 
-/// The region that an image shows; for a slice, with its number and their count.
-pub fn region(image: &Image, slice: Option<(usize, usize)>) -> Option<String> {
+/// The lines that follow an image. `slice` is its number among the slices, and their count.
+pub fn captions(image: &Image, slice: Option<(usize, usize)>) -> impl Iterator<Item = String> {
+    [page(image).filter(|_| slice.is_none()), region(image, slice), scale(image), omitted(image)]
+        .into_iter()
+        .flatten()
+}
+
+pub fn question_again(question: &str) -> String {
+    format!("[The question again] {}", &question[..question.floor_char_boundary(MAX_REPEATED)])
+}
+
+fn region(image: &Image, slice: Option<(usize, usize)>) -> Option<String> {
     let place = describe(image.region?);
     Some(match slice {
         Some((number, count)) => {
@@ -60,7 +79,7 @@ pub fn scale(image: &Image) -> Option<String> {
     })
 }
 
-pub fn omitted(image: &Image) -> Option<String> {
+fn omitted(image: &Image) -> Option<String> {
     let place = describe(image.omitted?);
     Some(format!("[Image slices leave out the region {place}; Read with that region shows it]"))
 }
@@ -78,7 +97,7 @@ pub fn oversize(image: &Image) -> String {
     image.left_out(&reason)
 }
 
-pub fn shed(image: &Image) -> String {
+pub fn no_room(image: &Image) -> String {
     image.left_out("the request would be too large with it")
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::lenient::{self, Section};
 use super::{ImageLimits, Var};
-use crate::records::message::{json_text, or_default};
+use crate::records::lenient::{json_text, or_default};
 use crate::records::{Dialect, Extra, Failure, text};
 
 const MAX_BYTES: u64 = 1 << 20;

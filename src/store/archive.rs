@@ -11,7 +11,8 @@ use jiff::tz::TimeZone;
 use serde::Serialize;
 
 use super::blobs::{self, Blobs};
-use super::transcript::{Entry, Header, Transcript};
+use super::entry::Entry;
+use super::transcript::{Header, Transcript};
 use super::{Conversation, DraftFile, private};
 use crate::records::{Failure, Message, Role};
 

@@ -1,13 +1,17 @@
 //! A conversation in memory, which its transcript follows.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use super::transcript::{Entry, Transcript};
-use crate::records::{Image, Message, Role};
+use super::entry::Entry;
+use super::transcript::Transcript;
+use crate::records::{Image, Message, Part, Role, ToolCall, Trim, Usage};
 
 const LOST_RESULT: &str = "Error: the call was interrupted before it gave a result.";
+const WITHHELD_RESULT: &str =
+    "[This result is left out, since the server refused the request that held it]";
 
 pub struct Conversation {
     entries: Vec<Entry>,
@@ -54,7 +58,7 @@ impl Conversation {
     }
 
     pub fn unlock(&mut self) {
-        // A conversation that never came to be leaves nothing behind.
+        // Without a transcript, nothing would ever remove its lock file.
         if let (Some(_), None, Some(transcript)) = (self.lock.take(), self.id(), &self.transcript) {
             transcript.archive().remove_lock(&transcript.header.id);
         }
@@ -79,17 +83,86 @@ impl Conversation {
         self.entries.push(Entry::Refused { image, model: model.into() });
     }
 
+    /// Undoes `drop_image` and `mark_refused`.
+    pub fn restore_image(&mut self, image: u32) {
+        self.entries.push(Entry::Restored { image });
+    }
+
+    /// Keeps the tool results at the end, if there are any, out of later requests.
+    pub fn withhold_results(&mut self) {
+        if self.history().next_back().is_some_and(|message| message.role == Role::Tool) {
+            self.entries.push(Entry::Withheld);
+        }
+    }
+
+    /// Notes what gave way to a full context: one model's, or with none, every model's.
+    pub fn set_trim(&mut self, model: Option<&str>, trim: Trim) {
+        self.entries.push(Entry::Trimmed { model: model.map(Into::into), trim });
+    }
+
+    pub fn trim_for(&self, reader: &str) -> Trim {
+        let found = self.in_force().into_iter().rev().find_map(|entry| match entry {
+            Entry::Trimmed { model, trim } if model.as_deref().is_none_or(|it| it == reader) => {
+                Some(trim)
+            }
+            _ => None,
+        });
+        found.cloned().unwrap_or_default()
+    }
+
+    pub fn add_usage(&mut self, model: &str, usage: Usage) {
+        if usage != Usage::default() {
+            self.entries.push(Entry::Used { model: model.into(), usage });
+        }
+    }
+
+    /// The main model and the tokens of each turn, undone ones too.
+    pub fn usage(&self) -> impl DoubleEndedIterator<Item = (&str, Usage)> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Used { model, usage } => Some((model.as_str(), *usage)),
+            _ => None,
+        })
+    }
+
+    pub fn choose_model(&mut self, model: &str) {
+        if self.chosen_model() != Some(model) {
+            self.entries.push(Entry::Chose { model: model.into() });
+        }
+    }
+
+    pub fn chosen_model(&self) -> Option<&str> {
+        self.entries.iter().rev().find_map(|entry| match entry {
+            Entry::Chose { model } => Some(model.as_str()),
+            _ => None,
+        })
+    }
+
+    /// Takes the last turn out of the conversation, and returns its question and typed paths.
+    pub fn undo(&mut self) -> Option<(Message, Vec<PathBuf>)> {
+        let question = self.in_force().into_iter().rev().find_map(|entry| match entry {
+            Entry::Message { message, typed } if message.role == Role::User => {
+                Some((message.clone(), typed.clone()))
+            }
+            _ => None,
+        })?;
+        self.entries.push(Entry::Undone);
+        Some(question)
+    }
+
     /// Takes back a question that got no answer, so that it cannot spoil later turns.
     pub fn withdraw_question(&mut self) {
-        let last = self.entries[self.saved..].last().and_then(Entry::message);
-        if last.is_some_and(|message| message.role == Role::User) {
-            self.entries.pop();
+        let last = self.entries[self.saved..].iter().rposition(|entry| entry.message().is_some());
+        if let Some(at) =
+            last.map(|at| self.saved + at).filter(|&at| is_question(&self.entries[at]))
+        {
+            self.entries.remove(at);
         }
     }
 
     /// Writes what is new. What fails to be written stays in memory, for the next try.
     pub fn save(&mut self) -> io::Result<()> {
-        if self.transcript.is_none() || self.saved == self.entries.len() {
+        let has_messages = self.entries.iter().any(|entry| entry.message().is_some());
+        if self.transcript.is_none() || self.saved == self.entries.len() || !has_messages {
             return Ok(());
         }
         if !self.try_lock()? {
@@ -102,21 +175,23 @@ impl Conversation {
         Ok(())
     }
 
-    /// The messages as they happened.
+    /// The messages as they happened, less the turns that were undone.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = &Message> {
-        self.entries.iter().filter_map(Entry::message)
+        self.in_force().into_iter().filter_map(Entry::message)
     }
 
     pub fn image(&self, number: u32) -> Option<&Image> {
         self.history().flat_map(Message::images).rfind(|image| image.number() == number)
     }
 
+    /// The highest number that an image has ever had here.
     pub fn last_number(&self) -> u32 {
-        self.history().flat_map(Message::images).map(Image::number).max().unwrap_or(0)
+        let images = self.entries.iter().filter_map(Entry::message).flat_map(Message::images);
+        images.map(Image::number).max().unwrap_or(0)
     }
 
     pub fn typed_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.entries.iter().flat_map(|entry| match entry {
+        self.in_force().into_iter().flat_map(|entry| match entry {
             Entry::Message { typed, .. } => typed.as_slice(),
             _ => &[],
         })
@@ -129,23 +204,60 @@ impl Conversation {
 
     /// The messages to send: without dropped images, nor those that `model`'s server refused.
     pub fn messages_for(&self, model: Option<&str>) -> Vec<Message> {
-        let mut messages: Vec<Message> = Vec::new();
-        for entry in &self.entries {
-            let (number, why) = match entry {
+        let (mut messages, mut left_out) = (Vec::<Message>::new(), BTreeMap::new());
+        for entry in self.in_force() {
+            match entry {
                 Entry::Message { message, .. } => {
+                    // An image that is attached again is meant to be seen again.
+                    if message.role == Role::User {
+                        message.images().for_each(|image| drop(left_out.remove(&image.number())));
+                    }
                     messages.push(message.clone());
-                    continue;
                 }
-                Entry::Dropped { image } => (*image, "the user removed it"),
+                Entry::Dropped { image } => drop(left_out.insert(*image, "the user removed it")),
                 Entry::Refused { image, model: by } if Some(by.as_str()) == model => {
-                    (*image, Image::REFUSED)
+                    left_out.insert(*image, Image::REFUSED);
                 }
-                Entry::Refused { .. } => continue,
-            };
-            messages.iter_mut().for_each(|message| message.leave_out(number, why));
+                Entry::Restored { image } => drop(left_out.remove(image)),
+                Entry::Withheld => {
+                    for result in messages.iter_mut().rev().take_while(|it| it.role == Role::Tool) {
+                        result.edit_content(|parts| *parts = vec![Part::text(WITHHELD_RESULT)]);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (number, why) in left_out {
+            messages
+                .iter_mut()
+                .for_each(|message| message.leave_out(|image| image.number() == number, why));
         }
         repair(messages)
     }
+
+    /// The entries, less what belongs to the turns that were undone.
+    fn in_force(&self) -> Vec<&Entry> {
+        let mut entries: Vec<&Entry> = Vec::new();
+        for entry in &self.entries {
+            if !matches!(entry, Entry::Undone) {
+                entries.push(entry);
+            } else if let Some(turn) = entries.iter().rposition(|entry| is_question(entry)) {
+                let stays = |entry: &&Entry| {
+                    !matches!(
+                        entry,
+                        Entry::Message { .. } | Entry::Withheld | Entry::Trimmed { .. }
+                    )
+                };
+                let undone = entries.split_off(turn);
+                entries.extend(undone.into_iter().filter(stays));
+            }
+        }
+        entries
+    }
+}
+
+fn is_question(entry: &Entry) -> bool {
+    entry.message().is_some_and(|message| message.role == Role::User)
 }
 
 /// Servers refuse a tool call without its result, and a result without its call.
@@ -153,16 +265,16 @@ fn repair(messages: Vec<Message>) -> Vec<Message> {
     let mut repaired = Vec::with_capacity(messages.len());
     let mut messages = messages.into_iter().peekable();
     while let Some(message) = messages.next() {
-        let mut results = Vec::new();
-        results.extend(std::iter::from_fn(|| messages.next_if(|next| next.role == Role::Tool)));
-        let answers: Vec<_> = (message.tool_calls.iter())
-            .map(|call| {
-                match results.iter().position(|r| r.tool_call_id.as_ref() == Some(&call.id)) {
-                    Some(at) => results.swap_remove(at),
-                    None => Message::tool_result(call, LOST_RESULT),
-                }
-            })
-            .collect();
+        let mut results =
+            Vec::from_iter(std::iter::from_fn(|| messages.next_if(|next| next.role == Role::Tool)));
+        let answer = |call: &ToolCall| match results
+            .iter()
+            .position(|it| it.result().is_some_and(|result| result.call_id == call.id))
+        {
+            Some(at) => results.swap_remove(at),
+            None => Message::tool_result(call, LOST_RESULT, true),
+        };
+        let answers: Vec<_> = message.tool_calls().map(answer).collect();
         repaired.extend((message.role != Role::Tool).then_some(message));
         repaired.extend(answers);
     }

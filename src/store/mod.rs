@@ -4,6 +4,7 @@ mod archive;
 mod blobs;
 mod conversation;
 mod draft;
+mod entry;
 pub mod private;
 pub mod temp;
 mod transcript;

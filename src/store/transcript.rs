@@ -8,10 +8,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::blobs::Blobs;
+use super::entry::Entry;
 use super::{Archive, private};
-use crate::records::{Image, Message};
 
-const VERSION: u32 = 1;
+/// Version 1 held Chat Completions messages, and fewer kinds of entry. `Entry` reads both.
+const VERSION: u32 = 2;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "type", rename = "conversation")]
@@ -20,38 +21,6 @@ pub struct Header {
     pub id: String,
     pub created: String,
     pub directory: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum Entry {
-    Message {
-        message: Message,
-        /// The files that the user's words named, which `Read` may therefore reach.
-        #[serde(default, skip_serializing_if = "Vec::is_empty")]
-        typed: Vec<PathBuf>,
-    },
-    /// The user took this image out of later requests.
-    Dropped { image: u32 },
-    /// This model's server refused this image.
-    Refused { image: u32, model: String },
-}
-
-impl Entry {
-    pub fn message(&self) -> Option<&Message> {
-        match self {
-            Self::Message { message, .. } => Some(message),
-            _ => None,
-        }
-    }
-
-    fn images_mut(&mut self) -> impl Iterator<Item = &mut Image> {
-        let message = match self {
-            Self::Message { message, .. } => Some(message),
-            _ => None,
-        };
-        message.into_iter().flat_map(Message::images_mut)
-    }
 }
 
 impl Header {
@@ -142,6 +111,10 @@ impl Transcript {
         }
 
         let mut file = private::open_options().write(true).open(self.path())?;
+        if self.header.version < VERSION {
+            raise_version(&mut file)?;
+            self.header.version = VERSION;
+        }
         let end = file.seek(SeekFrom::End(-1))? + 1;
         let mut last = [0];
         file.read_exact(&mut last)?;
@@ -158,6 +131,18 @@ impl Transcript {
     fn path(&self) -> PathBuf {
         self.archive.transcript_path(&self.header.id)
     }
+}
+
+/// An older wave would skip the entries that it does not know, and so must refuse the file.
+/// One digit changes in place, so a kill cannot tear it and other readers keep their offsets.
+fn raise_version(file: &mut File) -> io::Result<()> {
+    let mut header = Vec::new();
+    BufReader::new(&*file).read_until(b'\n', &mut header)?;
+    let field = memchr::memmem::find(&header, b"\"version\"").unwrap_or(header.len());
+    let digit =
+        header[field..].iter().position(u8::is_ascii_digit).ok_or(io::ErrorKind::InvalidData)?;
+    file.seek(SeekFrom::Start((field + digit) as u64))?;
+    write!(file, "{VERSION}")
 }
 
 fn push_line(lines: &mut Vec<u8>, value: &impl Serialize) -> io::Result<()> {

@@ -187,7 +187,7 @@ fn format_version_1_opens_and_a_newer_one_is_left_alone() {
         rig.server.last().holds("refused it").holds("removed it").holds("old").images(),
         [png(4, 4, 1)]
     );
-    transcript(2);
+    transcript(3);
     rig.wave(&["--resume", "abc", "hi"]).exits(2).says("newer wave");
 }
 

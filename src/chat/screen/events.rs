@@ -27,6 +27,7 @@ impl Screen {
         match event {
             Event::Text { text } => self.animate(|it| it.extend_passage(Stream::Stdout, &text)),
             //REASONING
+            Event::Reasoning { .. } => {}
             Event::Request { model, agent } => {
                 let who = agent.map_or(model.clone(), |agent| format!("{agent} ({model})"));
                 let what = Text::from((format!("{who} is at work"), format!("{who} 正在处理")));
@@ -44,7 +45,7 @@ impl Screen {
                         .into(),
                 });
             }
-            Event::AgentEnd { agent, model, seconds, usage, ok } => {
+            Event::AgentEnd { agent, model, seconds, usage, ok, .. } => {
                 let outcome =
                     if ok { format!("{} tokens", usage.total_tokens) } else { "failed".into() };
                 self.aside(format!("← {agent} ({model}): {seconds:.1} s, {outcome}"));

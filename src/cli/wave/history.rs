@@ -8,6 +8,7 @@ use jiff::{Span, SpanRelativeTo};
 use crate::cli::Status;
 use crate::cli::output::Output;
 use crate::cli::table::table;
+use crate::dialect::chat;
 use crate::records::{Failure, Message, Role, text};
 use crate::settings::folders;
 use crate::stderr::notice;
@@ -145,10 +146,7 @@ fn show(conversation: &Conversation) -> io::Result<()> {
 }
 
 fn readable(message: &Message) -> String {
-    let calls = message
-        .tool_calls
-        .iter()
-        .map(|c| format!("→ {} {}", c.function.name, c.function.arguments));
+    let calls = message.tool_calls().map(|c| format!("→ {} {}", c.name, c.arguments));
     let lines = [message.text()]
         .into_iter()
         .chain(message.images().map(|image| image.caption()))
@@ -165,7 +163,7 @@ fn export(conversation: &Conversation) -> io::Result<()> {
                 notice(format_args!("the stored copy of {} cannot be read: {error}", image.name()));
             }
         }
-        output.write(&message)
+        output.write(&chat::write_message(&message))
     })
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Server, result_size};
 use crate::describe::DEFAULT_PROMPT;
 use crate::filters::in_background;
-use crate::records::{Code, Failure, Message, Part, Role};
+use crate::records::{Code, Failure, ImageLocation, Message, Part, Role};
 use crate::request::Converter;
 use crate::tools::{Count, Output, Selection, Zoom, images_at, parse_arguments, schema_of};
 
@@ -94,11 +94,9 @@ impl Server {
         let images = in_background(move || result_size::fit(images, ingest)).await?;
         let message = Message::new(Role::User, text).with_images(images);
         // The same captions, gate and budget as in a request of wave's own.
-        let converter = Converter {
-            exact: self.ingest.fit.exact,
-            ..Converter::new(Default::default(), self.ingest.events.clone())
-        };
-        let parts = in_background(move || converter.parts(message)).await;
+        let converter =
+            Converter { exact: self.ingest.fit.exact, ..Converter::new(Default::default()) };
+        let parts = in_background(move || converter.parts(message)).await?;
         Ok(parts.into_iter().filter_map(to_block).collect())
     }
 
@@ -143,10 +141,11 @@ fn admit(images: usize) -> Result<(), Failure> {
 
 fn to_block(part: Part) -> Option<ContentBlock> {
     match part {
-        Part::Text(text) => Some(ContentBlock::text(text)),
-        Part::Url(image) => {
-            let (media_type, base64) = image.url.strip_prefix("data:")?.split_once(";base64,")?;
-            Some(ContentBlock::image(base64, media_type))
+        Part::Text(part) => Some(ContentBlock::text(part.text)),
+        Part::WireImage(ref image)
+            if let ImageLocation::Inline(media_type, data) = &image.location =>
+        {
+            Some(ContentBlock::image(data.to_base64(), media_type.to_string()))
         }
         _ => None,
     }

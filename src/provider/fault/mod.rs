@@ -1,12 +1,19 @@
-//! What went wrong with a call, and what the user can do about it.
+//! What went wrong with a call.
 
-mod classify;
+mod error_body;
+mod explain;
+mod wordings;
 
 use std::error::Error;
 use std::time::Duration;
 
-use crate::records::{Code, Failure, text};
-use crate::settings::{Endpoint, Model};
+use jiff::Timestamp;
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+
+use self::error_body::{ErrorBody, page_title};
+pub use self::explain::{Blame, Unanswered};
+use crate::settings::shown_url;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -16,165 +23,178 @@ pub enum Kind {
     /// A throttle at some providers, and an empty balance at others.
     Quota,
     Idle,
-    // Worth another try with a changed request.
+    /// The stream ended before the answer did.
+    Cut,
+    /// The model wrote a tool call as text, in a form that cannot be run.
+    Markup,
+    // Refusals, which are worth another try with a changed request.
+    ContextFull,
     TooLarge,
+    TooManyImages,
+    ImageTooLarge,
+    ImageTooSmall,
     BadImage,
+    BadImageOrNoVision,
+    NoVision,
+    NoToolImages,
     NoTools,
+    NoToolsWhileReasoning,
     NoJsonMode,
-    NoStreamOptions,
+    NoExtras,
     NoMaxTokens,
+    CapTooHigh,
     NeedsReasoning,
+    NoReasoning,
+    Filtered,
+    /// For a reason that wave does not know.
+    Refused,
     // Wrong settings, which every later call would meet too.
     Key,
     Balance,
     UnknownModel,
-    NoVision,
     WrongAddress,
     BadHeader,
-    // The rest.
     Unreachable,
-    ContextFull,
-    Refused,
-    /// The stream ended before the answer did.
-    Cut,
+    // Answers that are no good.
     Length,
+    /// The model stopped for a reason that is not known to be good.
+    Stopped,
     Empty,
+    /// The answer passed a bound on its size or its time.
+    Endless,
 }
 
-#[derive(Debug, Clone)]
+impl Kind {
+    pub fn is_refusal(self) -> bool {
+        use Kind::*;
+        match self {
+            ContextFull
+            | TooLarge
+            | TooManyImages
+            | ImageTooLarge
+            | ImageTooSmall
+            | BadImage
+            | BadImageOrNoVision
+            | NoVision
+            | NoToolImages
+            | NoTools
+            | NoToolsWhileReasoning
+            | NoJsonMode
+            | NoExtras
+            | NoMaxTokens
+            | CapTooHigh
+            | NeedsReasoning
+            | NoReasoning
+            | Filtered
+            | Refused => true,
+            Transient | RateLimited | Quota | Idle | Cut | Markup | Key | Balance
+            | UnknownModel | WrongAddress | BadHeader | Unreachable | Length | Stopped | Empty
+            | Endless => false,
+        }
+    }
+}
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{detail}")]
 pub struct Fault {
     pub kind: Kind,
     /// The server's own words, or the cause.
     detail: String,
     pub retry_after: Option<Duration>,
+    /// The numbers in the server's words.
+    pub numbers: Vec<u64>,
+    /// A server error that this very request may cause, unlike an overload or a restart.
+    pub may_be_refusal: bool,
+    /// The server has said that no further try will help.
+    pub is_final: bool,
 }
 
 impl Fault {
     pub fn new(kind: Kind, detail: impl Into<String>) -> Self {
-        Self { kind, detail: detail.into(), retry_after: None }
+        let detail = detail.into();
+        Self {
+            kind,
+            detail,
+            retry_after: None,
+            numbers: Vec::new(),
+            may_be_refusal: false,
+            is_final: false,
+        }
     }
 
     pub fn of_connection(error: &reqwest::Error, is_unreachable: bool) -> Self {
-        // The innermost cause is the useful one, and unlike the outer it never holds the URL.
-        let causes = std::iter::successors(error.source(), |&cause| cause.source());
-        let cause = causes.last().map_or("the connection failed".into(), ToString::to_string);
         let kind = match () {
             () if is_unreachable => Kind::Unreachable,
             () if error.is_timeout() && !error.is_connect() => Kind::Idle,
             () => Kind::Transient,
         };
-        Self::new(kind, cause)
+        // Some servers hang up on a body that is too large.
+        Self {
+            may_be_refusal: kind == Kind::Transient && !error.is_connect(),
+            ..Self::new(kind, cause(error))
+        }
     }
 
-    /// The detail as one short line without secrets.
-    pub fn reason(&self, endpoint: &Endpoint) -> String {
-        let line = text::one_line(&endpoint.redact(&self.detail));
-        line.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(400).collect()
+    pub fn of_response(status: u16, headers: &HeaderMap, body: &[u8]) -> Self {
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
+        let mut fault = Self::of_body(status, ErrorBody::read(&String::from_utf8_lossy(body)));
+        fault.detail = match header("location").filter(|_| (300..400).contains(&status)) {
+            Some(target) => format!("it redirects to {}", shown_url(target)),
+            None => format!("HTTP {status} {}", fault.detail),
+        };
+        match (fault.kind, header("x-should-retry")) {
+            (Kind::Transient | Kind::RateLimited | Kind::Quota, Some("false")) => {
+                fault.is_final = true
+            }
+            (Kind::Refused, Some("true")) => fault.kind = Kind::Transient,
+            _ => {}
+        }
+        let milliseconds = header("retry-after-ms").and_then(|ms| ms.parse::<f64>().ok());
+        let seconds = milliseconds.map(|ms| ms / 1000.0).or_else(|| delay(header("retry-after")?));
+        Self { retry_after: seconds.and_then(duration).or(fault.retry_after), ..fault }
     }
 
-    pub fn explain(&self, endpoint: &Endpoint, model: &Model, had_images: bool) -> Failure {
-        let Endpoint { url_setting, key_setting, model_setting, .. } = endpoint;
-        let (id, server, reason) = (&model.id, endpoint.shown(), self.reason(endpoint));
-        let declare = format!("models[\"{id}\"].capabilities.vision to false");
-        let (code, what, hint) = match self.kind {
-            Kind::Key if endpoint.key.is_none() => (
-                Code::Fatal,
-                format!("{server} wants a key"),
-                format!(
-                    "Set {key_setting}. A key that is set beside another URL is not sent here."
-                ),
-            ),
-            Kind::Key => {
-                (Code::Fatal, format!("{server} refused the key"), format!("Check {key_setting}."))
-            }
-            Kind::Balance | Kind::Quota => (
-                Code::Fatal,
-                format!("the account at {server} is out of balance or quota"),
-                format!("Top it up, or change {key_setting}."),
-            ),
-            Kind::UnknownModel => (
-                Code::Fatal,
-                format!("{server} does not know the model {id}"),
-                format!("Check {model_setting}."),
-            ),
-            Kind::NoVision => (
-                Code::Fatal,
-                format!("{id} cannot see images"),
-                format!(
-                    "Set {declare} (or pass --text-only), and WAVE_VISION_MODEL to one that can."
-                ),
-            ),
-            Kind::WrongAddress => (
-                Code::Fatal,
-                format!("{server} does not answer as a Chat Completions server"),
-                format!("Check {url_setting}; it often ends in /v1."),
-            ),
-            Kind::BadHeader => {
-                let message = format!("{reason} has characters that an HTTP header cannot hold");
-                return Failure::fatal(message, "Set it again, without line breaks or quotes.");
-            }
-            Kind::Unreachable if reason.contains("certificate") => (
-                Code::RequestFailed,
-                format!("cannot trust {server}"),
-                format!("Check {url_setting}, or add its authority to the system's certificates."),
-            ),
-            Kind::Unreachable => (
-                Code::RequestFailed,
-                format!("cannot reach {server}"),
-                format!("Check {url_setting}, and that the server is running."),
-            ),
-            Kind::Idle => (
-                Code::RequestFailed,
-                format!("{id} went silent"),
-                "Try again, or allow more seconds with WAVE_IDLE_TIMEOUT.".into(),
-            ),
-            Kind::ContextFull => (
-                Code::RequestFailed,
-                format!("the conversation is too long for {id}"),
-                "Start a new one, drop images with /drop, or give the model a larger context."
-                    .into(),
-            ),
-            Kind::TooLarge => (
-                Code::RequestFailed,
-                format!("the request is too large for {server}"),
-                format!("Send less, or set models[\"{id}\"].image.maxRequestBytes."),
-            ),
-            Kind::BadImage => (
-                Code::RequestFailed,
-                format!("{server} refused the image"),
-                format!("Set the limits of {id} under models[\"{id}\"].image."),
-            ),
-            Kind::Cut => {
-                (Code::BadAnswer, format!("the answer of {id} was cut off"), "Ask again.".into())
-            }
-            Kind::Length => (
-                Code::BadAnswer,
-                format!("the answer of {id} was cut off at its length limit"),
-                "Raise WAVE_MAX_OUTPUT_TOKENS or the model's context, or ask for less.".into(),
-            ),
-            Kind::Empty => {
-                (Code::BadAnswer, format!("{id} gave an empty answer"), "Ask again.".into())
-            }
-            Kind::Transient | Kind::RateLimited => (
-                Code::RequestFailed,
-                format!("the request to {id} failed"),
-                "Try again later.".into(),
-            ),
-            _ => (
-                Code::RequestFailed,
-                format!("{server} refused the request"),
-                format!("Check models[\"{id}\"].options; `wave --dry-run` prints the request."),
-            ),
-        };
-        // Servers have many ways to say that they take no images, and not all say so.
-        let is_vague = matches!(
-            self.kind,
-            Kind::Refused | Kind::Transient | Kind::WrongAddress | Kind::BadImage
-        );
-        let hint = match had_images && is_vague && model.vision.is_none() {
-            true => format!("{hint} If {id} cannot see, set {declare}."),
-            false => hint,
-        };
-        Failure::new(code, if reason.is_empty() { what } else { format!("{what}: {reason}") }, hint)
+    /// An error that came under HTTP 200.
+    pub fn of_error_object(error: &Value) -> Self {
+        let body = ErrorBody::find(error);
+        Self::of_body(body.implied_status(), body)
     }
+
+    pub fn of_web_page(page: &str) -> Self {
+        Self::new(Kind::WrongAddress, format!("it sent a web page {}", page_title(page)))
+    }
+
+    fn of_body(status: u16, body: ErrorBody) -> Self {
+        let kind = wordings::kind(status, &body.words());
+        Self {
+            retry_after: body.retry_delay().and_then(duration),
+            numbers: body.numbers(),
+            may_be_refusal: kind == Kind::Transient && [500, 502].contains(&status),
+            ..Self::new(kind, body.message)
+        }
+    }
+}
+
+/// Whether a server's error may mean that its model takes no images at all.
+pub fn cannot_see(status: u16, body: &[u8]) -> bool {
+    let kind = Fault::of_response(status, &HeaderMap::new(), body).kind;
+    matches!(kind, Kind::NoVision | Kind::BadImageOrNoVision)
+}
+
+/// The innermost cause, which is the useful one, and unlike the outer never holds the URL.
+pub fn cause(error: &reqwest::Error) -> String {
+    let causes = std::iter::successors(error.source(), |&cause| cause.source());
+    causes.last().map_or("the connection failed".into(), ToString::to_string)
+}
+
+/// Seconds, or an HTTP date.
+fn delay(value: &str) -> Option<f64> {
+    value.parse().ok().or_else(|| {
+        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
+        Some(date.duration_since(Timestamp::now()).as_secs_f64())
+    })
+}
+
+fn duration(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds).ok()
 }

@@ -89,7 +89,6 @@ fn what_is_permanent_gets_one_call_and_names_the_setting() {
             "WAVE_API_KEY",
         ),
         (Reply::error(403, "Blocked by content policy"), 1, "refused the request"),
-        (Reply::error(422, "temperature is odd"), 1, "options"),
         (Reply::text(""), 1, "empty answer"),
     ] {
         let rig = Rig::script([fault]);

@@ -45,10 +45,11 @@ fn a_refused_image_is_left_out_from_then_on_and_the_others_stay() {
 
 #[test]
 fn a_subagent_never_answers_without_its_image() {
-    let rig = Rig::script([Reply::agent("vision", "look"), bad_image(), Reply::text("ok")]);
+    let rig =
+        Rig::script([Reply::agent("vision", "look"), bad_image(), bad_image(), Reply::text("ok")]);
     rig.write("a.png", png(4, 4, 1));
     rig.wave(&["-m", "blind", "-i", "a.png", "hi"]).exits(0);
-    assert_eq!(rig.server.models(), ["blind", "eyes", "blind"]);
+    assert_eq!(rig.server.models(), ["blind", "eyes", "eyes", "blind"]);
     assert!(rig.server.last().tool_results()[0].contains("refused the image"));
 }
 

@@ -19,7 +19,7 @@ use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{Outcome, Output};
 use crate::filters::{Fit, Ingest};
 use crate::mcp::client::Servers;
-use crate::provider::Provider;
+use crate::provider::{Hold, Provider};
 use crate::records::{Code, Event, Events, Failure, Image, Record, Usage};
 use crate::settings::{Settings, folders};
 use crate::stderr::{notice, report};
@@ -132,7 +132,8 @@ impl Args {
         let conversation = self.conversation(&settings)?;
         let runtime = Runtime {
             roots: ReadScope::roots(settings.directory(), &self.add_dir)?,
-            provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?,
+            provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?
+                .with_wave_convert(),
             ingest: Ingest { english: true, ..self.ingest(&settings, &events) },
             servers: Servers::start(&settings, &self.allow_tool, chat::approver(screen), &events)
                 .await?,
@@ -140,7 +141,9 @@ impl Args {
             events,
         };
         let (auto_describe, hang_up) = (self.auto_describe, Arc::clone(&screen.hang_up));
-        Ok(Session { runtime, model, conversation, auto_describe, hang_up })
+        let is_watched = self.json || io::stdout().is_terminal();
+        let hold = if is_watched { Hold::Briefly } else { Hold::UntilPause };
+        Ok(Session { runtime, model, conversation, auto_describe, hold, hang_up })
     }
 
     fn conversation(&self, settings: &Settings) -> Result<Conversation, Failure> {
@@ -182,14 +185,15 @@ impl Args {
             session.prepare(),
         );
         let Some(images) = self.all_or_none(images)? else { return Ok(Status::ItemFailed) };
-        let question = Question { prompt: self.input.prompt(), piped, images };
+        let question =
+            Question { prompt: self.input.prompt(), piped, images, ..Question::default() };
         if question.is_empty() {
             let hint = "Give a prompt or an image, or run wave on a terminal to chat.";
             return Err(Failure::fatal("there is nothing to ask", hint).into());
         }
         if self.dry_run {
             let request = session.dry_run(question, participant?).await?;
-            Output::new().write_json(&request)?;
+            Output::new().write_json(&[&request[..], b"\n"].concat())?;
             return Ok(Status::Success);
         }
 
@@ -204,6 +208,7 @@ impl Args {
             })?,
             Ok(_) => {}
             Err(Stop::Interrupted) => return Ok(Status::Interrupted),
+            Err(Stop::CannotSee(failure)) => return Err(failure.into()),
             Err(Stop::Failed(failure)) if failure.code == Code::Fatal => return Err(failure.into()),
             Err(Stop::Failed(failure)) => {
                 return self.fail(failure, true).map(|()| Status::ItemFailed);

@@ -105,7 +105,7 @@ impl Run {
         };
         let jobs = self.args.jobs.get().into();
         let ended = self.work(&mut results, selection, Some(self.ingest()), jobs, ask).await;
-        let Usage { prompt_tokens, completion_tokens, total_tokens } =
+        let Usage { prompt_tokens, completion_tokens, total_tokens, .. } =
             self.describer.provider.used();
         let (tally, seconds) = (self.progress.tally(), self.progress.elapsed().as_secs_f64());
         let summary = format!(

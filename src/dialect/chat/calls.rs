@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use crate::records::ToolCall;
-use crate::records::message::{json_text, or_default};
+use crate::records::lenient::{json_text, or_default};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,6 +27,14 @@ struct FunctionDelta {
     arguments: String,
 }
 
+impl CallDelta {
+    /// The bytes that it adds to an answer.
+    pub fn size(&self) -> usize {
+        let signature = self.extra_content.as_ref().map_or(0, |content| content.to_string().len());
+        self.id.len() + self.function.name.len() + self.function.arguments.len() + signature
+    }
+}
+
 #[derive(Default)]
 pub struct Calls(Vec<(Option<u64>, ToolCall)>);
 
@@ -40,24 +48,19 @@ impl Calls {
         if call.id.is_empty() {
             call.id = delta.id;
         }
-        if call.function.name != delta.function.name {
-            call.function.name += &delta.function.name;
+        if call.name != delta.function.name {
+            call.name += &delta.function.name;
         }
-        call.function.arguments += &delta.function.arguments;
+        call.arguments += &delta.function.arguments;
         call.extra.extend(delta.extra_content.map(|content| ("extra_content".into(), content)));
     }
 
-    /// The calls, each with an id of its own.
-    pub fn finish(self) -> Vec<ToolCall> {
-        let mut calls: Vec<ToolCall> = Vec::new();
-        for (_, mut call) in self.0.into_iter().filter(|(_, call)| !call.function.name.is_empty()) {
-            if call.id.is_empty() || calls.iter().any(|earlier| earlier.id == call.id) {
-                call.id = format!("call_{:016x}", fastrand::u64(..));
-            }
-            call.extra.insert("type".into(), "function".into());
-            calls.push(call);
-        }
-        calls
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn finish(self) -> impl Iterator<Item = ToolCall> {
+        self.0.into_iter().map(|(_, call)| call)
     }
 
     fn continued_by(&self, delta: &CallDelta) -> Option<usize> {
@@ -69,8 +72,8 @@ impl Calls {
         })?;
         // With nothing else to go by, a name after whole arguments starts the next call.
         let (_, call) = &self.0[at];
-        let opens = delta.id.is_empty() || *name != call.function.name || !arguments.is_empty();
-        let is_whole = || serde_json::from_str::<IgnoredAny>(&call.function.arguments).is_ok();
+        let opens = delta.id.is_empty() || *name != call.name || !arguments.is_empty();
+        let is_whole = || serde_json::from_str::<IgnoredAny>(&call.arguments).is_ok();
         (name.is_empty() || !opens || !is_whole()).then_some(at)
     }
 }
