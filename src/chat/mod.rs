@@ -57,7 +57,10 @@ impl<'a> Chat<'a> {
     /// Runs until the user leaves. `attached` start out in the prompt.
     pub async fn run(mut self, attached: Vec<Image>) -> Result<(), Failure> {
         self.greet();
-        self.take_up_conversation();
+        // A new question about given images is not mixed with a draft, which waits for the next chat.
+        if attached.is_empty() || self.session.conversation.id().is_some() {
+            self.take_up_conversation();
+        }
         self.prompt.append(attached);
         let mut was_interrupted = false;
         loop {

@@ -16,6 +16,8 @@ use crate::tools::is_picture;
 
 const PREVIEW: Cells = Cells(60, 10);
 const PREVIEW_IN_BLOCKS: Cells = Cells(40, 8);
+/// More than this at once would only scroll by.
+const MAX_PREVIEWS: usize = 4;
 
 pub struct Attacher {
     ingest: Ingest,
@@ -28,6 +30,14 @@ pub struct Attacher {
 impl Attacher {
     pub fn new(ingest: Ingest) -> Self {
         Self { ingest, results: Vec::new(), support: None }
+    }
+
+    pub(super) fn append(&mut self, images: Vec<Image>, composer: &mut Composer) {
+        for image in images {
+            let label = self.add(vec![Ok(image).into()], composer);
+            let end = composer.editor.buffer().text().len();
+            composer.editor.replace(end..end, &format!("{label} "));
+        }
     }
 
     pub(super) fn paste_clipboard(&mut self, keyboard: &mut Keyboard, composer: &mut Composer) {
@@ -88,6 +98,7 @@ impl Attacher {
 
     /// A small picture over each caption, or the caption alone where colour is off.
     pub(super) fn show_results(&mut self, keyboard: &mut Keyboard, screen: &Screen) {
+        let has_previews = console::colors_enabled() && self.results.len() <= MAX_PREVIEWS;
         for result in std::mem::take(&mut self.results) {
             match result {
                 Ok(image) => {
@@ -96,7 +107,7 @@ impl Attacher {
                         let room = if support.has_pixels() { PREVIEW } else { PREVIEW_IN_BLOCKS };
                         draw(&image, support, room, screen).ok()
                     };
-                    let picture = console::colors_enabled().then(preview).flatten();
+                    let picture = has_previews.then(preview).flatten();
                     let caption = style(Image { path: None, ..image }.caption()).dim();
                     screen.print(&format!("{}{caption}\n", picture.unwrap_or_default()));
                 }

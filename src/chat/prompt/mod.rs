@@ -127,11 +127,7 @@ impl Prompt {
 
     /// Adds images to the end of the text.
     pub fn append(&mut self, images: Vec<Image>) {
-        for image in images {
-            let (label, editor) = (self.composer.add(image).label(), &mut self.composer.editor);
-            let end = editor.buffer().text().len();
-            editor.replace(end..end, &format!("{label} "));
-        }
+        self.attacher.append(images, &mut self.composer);
         self.composer.save();
     }
 

@@ -20,6 +20,8 @@ fn a_draft_survives_a_kill_and_an_exit_and_is_cleared_on_send() {
         .types("!")
         .presses("C-d")
         .has_exited();
+    rig.write("other.png", png(8, 8, 2));
+    terminal.start(&[], &["-i", "other.png"]).shows("▀").has_prompt("[Image #1]").enters("", "\nok");
     terminal.start(&[], &[]).has_prompt("see [Image #1] here!").enters("", "\nok");
     assert_eq!(rig.server.last().images(), [png(8, 8, 1)]);
     assert!(rig.stored("drafts").is_empty());
@@ -58,7 +60,7 @@ fn only_the_latest_twenty_images_that_are_referenced_are_kept() {
         rig.write(format!("in/{seed:02}.png"), png(4, 4, seed));
     }
     let Some(terminal) = Terminal::new(&rig) else { return };
-    terminal.start(&[], &["-i", "in"]).shows("[Image #22]");
+    terminal.start(&[], &["-i", "in"]).shows("[Image #21] [Image #22]");
     let images = || {
         rig.stored("drafts")
             .into_iter()
