@@ -14,7 +14,7 @@ use crate::records::text;
 /// Deeper lists and quotations are not indented further.
 const MAX_DEPTH: usize = 8;
 const MIN_COLUMNS: usize = 8;
-const TAB: &str = "    ";
+pub const TAB: &str = "    ";
 
 #[derive(Default)]
 pub struct Layout {

@@ -11,7 +11,7 @@ mod tests;
 
 use console::Style;
 
-use self::layout::Layout;
+use self::layout::{Layout, TAB};
 use crate::records::text;
 
 /// Put between two characters to change how the parser reads them. It is never shown.
@@ -43,7 +43,8 @@ impl Markdown {
     }
 
     pub fn push(&mut self, more: &str) {
-        for next in text::printable(more).chars() {
+        // The parser misplaces the start of a block that a tab indents.
+        for next in text::printable(more).replace('\t', TAB).chars() {
             if self.source.chars().next_back().is_some_and(|last| are_misread(last, next)) {
                 self.source.push(SEPARATOR);
             }
