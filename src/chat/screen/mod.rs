@@ -7,7 +7,7 @@ use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use console::style;
 use tokio::sync::{Notify, mpsc, oneshot};
@@ -150,9 +150,13 @@ impl Screen {
     fn start_ticker(&self) -> thread::Thread {
         let printer = Arc::clone(&self.printer);
         let tick = move || {
+            let mut cost = Duration::ZERO;
             loop {
-                thread::sleep(TICK);
+                // A huge block is laid out less often, which leaves time for the stream and the keys.
+                thread::sleep(TICK.max(cost * 4));
+                let start = Instant::now();
                 lock(&printer).tick();
+                cost = start.elapsed();
                 if !lock(&printer).is_moving() {
                     thread::park();
                 }

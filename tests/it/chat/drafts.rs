@@ -21,7 +21,11 @@ fn a_draft_survives_a_kill_and_an_exit_and_is_cleared_on_send() {
         .presses("C-d")
         .has_exited();
     rig.write("other.png", png(8, 8, 2));
-    terminal.start(&[], &["-i", "other.png"]).shows("▀").has_prompt("[Image #1]").enters("", "\nok");
+    terminal
+        .start(&[], &["-i", "other.png"])
+        .shows("▀")
+        .has_prompt("[Image #1]")
+        .enters("", "\nok");
     terminal.start(&[], &[]).has_prompt("see [Image #1] here!").enters("", "\nok");
     assert_eq!(rig.server.last().images(), [png(8, 8, 1)]);
     assert!(rig.stored("drafts").is_empty());
