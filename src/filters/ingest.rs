@@ -6,29 +6,8 @@ use std::iter;
 use serde::Deserialize;
 
 use super::{Filter, Invocation, Passed, Stage, transcoding};
-use crate::images::{self, Budget, Fit, MAX_SLICES};
-use crate::records::{Code, Event, Events, Failure, Image, Input, MediaType};
-
-impl Fit {
-    pub fn invocation(&self) -> Invocation {
-        fn unusual<T: PartialEq>(value: T, usual: T) -> Option<T> {
-            (value != usual).then_some(value)
-        }
-        let (budget, usual) = (&self.budget, Budget::default());
-        let formats = unusual(&budget.formats, &usual.formats);
-        Invocation::new(Filter::Shrink)
-            .flag("--tile", self.tile)
-            .option("--max-slices", self.max_slices.filter(|&most| self.tile && most < MAX_SLICES))
-            .flag("--ground", !self.keep_transparency)
-            .flag("--exact", self.exact)
-            .flag("--lossless", self.lossless)
-            .option("--crop", self.crop)
-            .option("--max-side", unusual(budget.max_side, usual.max_side))
-            .option("--min-side", unusual(budget.min_side, usual.min_side))
-            .option("--max-bytes", unusual(budget.max_bytes, usual.max_bytes))
-            .option("--accept", formats.map(|formats| MediaType::list(formats)))
-    }
-}
+use crate::images::{self, Fit};
+use crate::records::{Code, Event, Events, Failure, Image, Input};
 
 /// What Ctrl+V found.
 pub enum Pasted {
@@ -131,7 +110,17 @@ impl Ingest {
     /// An image that could not be fitted is kept whole, and left to wave-convert's gate.
     fn keep_unfitted(&self, passed: Passed) -> Result<Image, Failure> {
         let mut image = match passed {
-            Passed::Done(image) => return Ok(image),
+            Passed::Done(image) => {
+                if let Some(count) =
+                    image.frames.filter(|_| !self.fit.tile && image.slices.is_empty())
+                {
+                    let name = image.name();
+                    self.events.warn(format!(
+                        "{name}: all but the first of its {count} frames are left out"
+                    ));
+                }
+                return Ok(image);
+            }
             Passed::Failed(failure) => return Err(failure),
             Passed::Untouched(image) if self.fit.crop.is_some() => {
                 return Err(image.fail(Filter::Shrink.unusable("the region cannot be cut out")));
@@ -140,8 +129,10 @@ impl Ingest {
         };
         let data = images::load(&image).map_err(|failure| image.fail(failure))?;
         images::inspect(&data).map_err(|failure| image.fail(failure))?.describe(&mut image);
-        self.events
-            .warn(format!("wave-shrink is missing or died, so {} is not fitted", image.name()));
+        self.events.warn(format!(
+            "wave-shrink is missing, died or hung, so {} is not fitted",
+            image.name()
+        ));
         Ok(Image { data: Some(data), file: None, ..image })
     }
 
@@ -154,7 +145,7 @@ impl Ingest {
     }
 
     fn shrink(&self) -> Invocation {
-        self.fit.invocation().in_english(self.english)
+        Invocation::from(&self.fit).in_english(self.english)
     }
 
     fn trace(&self, stages: &[&Invocation]) {

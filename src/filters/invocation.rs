@@ -6,7 +6,8 @@ use std::process::{Command, Output};
 use std::{env, fmt};
 
 use super::process::{Process, Stdin, Trouble};
-use crate::records::{Event, Events, Failure, Record};
+use crate::images::{Budget, Fit, MAX_SLICES};
+use crate::records::{Event, Events, Failure, MediaType, Record};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Filter {
@@ -82,6 +83,10 @@ impl Invocation {
         self
     }
 
+    pub(super) fn filter(&self) -> Filter {
+        self.filter
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(self.filter.program());
         command.args(&self.args).envs(self.variables.iter().cloned());
@@ -90,7 +95,7 @@ impl Invocation {
 
     /// Starts the filter, which then gets ready while its input is being made.
     pub fn start(self) -> Started {
-        Started { process: Process::start(self.command()).ok(), invocation: self }
+        Started { process: Process::start(&self).ok(), invocation: self }
     }
 
     /// Runs a filter that reads all of `input` before it writes.
@@ -99,9 +104,30 @@ impl Invocation {
     }
 }
 
+impl From<&Fit> for Invocation {
+    fn from(fit: &Fit) -> Self {
+        fn unusual<T: PartialEq>(value: T, usual: T) -> Option<T> {
+            (value != usual).then_some(value)
+        }
+        let (budget, usual) = (&fit.budget, Budget::default());
+        let formats = unusual(&budget.formats, &usual.formats);
+        Self::new(Filter::Shrink)
+            .flag("--tile", fit.tile)
+            .option("--max-slices", fit.max_slices.filter(|&most| fit.tile && most < MAX_SLICES))
+            .flag("--ground", !fit.keep_transparency)
+            .flag("--exact", fit.exact)
+            .flag("--lossless", fit.lossless)
+            .option("--crop", fit.crop)
+            .option("--max-side", unusual(budget.max_side, usual.max_side))
+            .option("--min-side", unusual(budget.min_side, usual.min_side))
+            .option("--max-bytes", unusual(budget.max_bytes, usual.max_bytes))
+            .option("--accept", formats.map(|formats| MediaType::list(formats)))
+    }
+}
+
 /// A filter that waits for its input. Dropped, it is stopped.
 pub struct Started {
-    pub invocation: Invocation,
+    invocation: Invocation,
     process: Option<(Process, Stdin)>,
 }
 
@@ -119,9 +145,7 @@ impl Started {
         };
         let output = match self.process.map(complete) {
             Some(result @ (Ok(_) | Err(Trouble::Hung(_)))) => result,
-            _ => {
-                Process::start(self.invocation.command()).map_err(Trouble::from).and_then(complete)
-            }
+            _ => Process::start(&self.invocation).map_err(Trouble::from).and_then(complete),
         };
         output.map_err(|trouble| match trouble {
             Trouble::Hung(_) => Failure::fatal(

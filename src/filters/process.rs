@@ -1,12 +1,14 @@
 //! A running filter. No wait on it is without a limit, and it does not outlive its owner.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
 use wait_timeout::ChildExt;
+
+use super::{Filter, Invocation};
 
 /// The largest image within the limits takes a few seconds, and the longest animation some more.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -36,7 +38,8 @@ pub struct Process {
 
 impl Process {
     /// Each pipe gets a thread, which can be abandoned if the filter never lets go of it.
-    pub fn start(mut command: Command) -> io::Result<(Self, Stdin)> {
+    pub fn start(invocation: &Invocation) -> io::Result<(Self, Stdin)> {
+        let mut command = invocation.command();
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
@@ -65,7 +68,7 @@ impl Process {
             let _ = send_stderr.send(start);
             io::copy(&mut stderr, &mut io::sink())
         });
-        Ok((Self { child, lines, stderr: said, timeout: timeout() }, input))
+        Ok((Self { child, lines, stderr: said, timeout: timeout(invocation.filter()) }, input))
     }
 
     /// The next line of stdout with its line end, or `None` at the end.
@@ -94,7 +97,10 @@ impl Drop for Process {
     }
 }
 
-fn timeout() -> Duration {
+fn timeout(filter: Filter) -> Duration {
     let seconds = env::var("WAVE_FILTER_TIMEOUT").ok().and_then(|it| it.trim().parse::<u32>().ok());
-    seconds.filter(|&it| it > 0).map_or(DEFAULT_TIMEOUT, |it| Duration::from_secs(it.into()))
+    let usual =
+        seconds.filter(|&it| it > 0).map_or(DEFAULT_TIMEOUT, |it| Duration::from_secs(it.into()));
+    // wave-convert writes only once it has waited for wave-shrink, which may itself hang.
+    if filter == Filter::Convert { 5 * usual } else { usual }
 }

@@ -44,7 +44,7 @@ impl<T: Send + 'static> Stage<T> {
         invocation: Invocation,
         inputs: impl Iterator<Item = Item<T>> + Send + 'static,
     ) -> Self {
-        let (process, stdin) = Process::start(invocation.command()).ok().unzip();
+        let (process, stdin) = Process::start(&invocation).ok().unzip();
         let feed = Arc::new(Mutex::new(Feed { stdin, finished: false }));
         let (send, sent) = mpsc::channel();
         let (take_permit, permits) = mpsc::sync_channel(WINDOW);
@@ -89,12 +89,12 @@ impl<T> Stage<T> {
         let mut feed = lock(&self.feed);
         self.suspects.extend(self.sent.try_iter());
         if !feed.finished {
-            (self.process, feed.stdin) = Process::start(self.invocation.command()).ok().unzip();
+            (self.process, feed.stdin) = Process::start(&self.invocation).ok().unzip();
         }
     }
 
     fn run_alone(&self, image: Image) -> Passed {
-        let started = Process::start(self.invocation.command()).ok();
+        let started = Process::start(&self.invocation).ok();
         let answer = started.and_then(|(mut process, stdin)| {
             stdin.send(to_line(&image)).ok()?;
             drop(stdin);

@@ -1,7 +1,7 @@
 //! The lines of text that a request puts beside, or in place of, an image.
 
 use crate::images::HARD_SIDE_LIMIT;
-use crate::records::{Failure, Image, Region, text};
+use crate::records::{Failure, Ground, Image, Region, text};
 
 pub const USER_PLACEHOLDER: &str =
     "[User shared an image, but the current model does not support image recognition]";
@@ -18,6 +18,7 @@ pub const OVERVIEW_LEFT_OUT: &str = "[Image slices stand in for the whole image,
 const MAX_REPEATED: usize = 2000;
 const SOURCE: &str = "[Image source: ";
 const SLICE: &str = "[Slice ";
+const FRAME: &str = "[Frame ";
 
 pub fn source(place: &str) -> String {
     format!("{SOURCE}{}]", text::one_line(place))
@@ -33,13 +34,22 @@ pub fn parse_source(line: &str) -> Option<&str> {
 }
 
 pub fn is_slice_caption(line: &str) -> bool {
-    line.starts_with(SLICE)
+    line.starts_with(SLICE) || line.starts_with(FRAME)
 }
 
 /// Whether an earlier conversion wrote `line` about the image before it.
 pub fn is_caption(line: &str) -> bool {
-    let openings =
-        [SOURCE, SLICE, "[Image scaled ", "[Image region: ", "[Image page: ", "[Image slices "];
+    let openings = [
+        SOURCE,
+        SLICE,
+        FRAME,
+        "[Image frames: ",
+        "[Image ground: ",
+        "[Image scaled ",
+        "[Image region: ",
+        "[Image page: ",
+        "[Image slices ",
+    ];
     openings.iter().any(|opening| line.starts_with(opening))
         && line.ends_with(']')
         && !line.contains('\n')
@@ -47,9 +57,9 @@ pub fn is_caption(line: &str) -> bool {
 
 /// The lines that follow an image. `slice` is its number among the slices, and their count.
 pub fn captions(image: &Image, slice: Option<(usize, usize)>) -> impl Iterator<Item = String> {
-    [page(image).filter(|_| slice.is_none()), region(image, slice), scale(image), omitted(image)]
-        .into_iter()
-        .flatten()
+    let page = page(image).filter(|_| slice.is_none());
+    let region = region(image, slice.filter(|_| image.frame.is_none()));
+    [page, frame(image), region, scale(image), ground(image), omitted(image)].into_iter().flatten()
 }
 
 pub fn question_again(question: &str) -> String {
@@ -77,6 +87,26 @@ pub fn scale(image: &Image) -> Option<String> {
              multiply coordinates by {factor:.2} to map them back]"
         )
     })
+}
+
+fn frame(image: &Image) -> Option<String> {
+    let count = image.frames?;
+    Some(match image.frame {
+        Some(number) => format!("{FRAME}{number} of {count}]"),
+        None => {
+            format!("[Image frames: an animation, of which this is the first of {count} frames]")
+        }
+    })
+}
+
+fn ground(image: &Image) -> Option<String> {
+    let colour = match image.ground? {
+        Ground::Any => return None,
+        Ground::White => "white",
+        Ground::Black => "black",
+        Ground::Grey => "grey",
+    };
+    Some(format!("[Image ground: transparent in the original, and shown here on {colour}]"))
 }
 
 fn omitted(image: &Image) -> Option<String> {

@@ -123,10 +123,10 @@ impl View {
                 ImageLocation::Inline(media_type, data)
             }
         };
-        let captions = source
-            .into_iter()
-            .chain(notes::captions(&self.image, self.slice))
-            .chain(self.captions.clone());
+        // The bytes of an animation say again what an earlier conversion wrote of its frames.
+        let fresh =
+            notes::captions(&self.image, self.slice).filter(|it| !self.captions.contains(it));
+        let captions = source.into_iter().chain(fresh).chain(self.captions.clone());
         let image = WireImage { location, ..self.part.clone() };
         Ok(iter::once(image.into()).chain(captions.map(Part::text)).collect())
     }

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Converter;
-use crate::filters::{Fit, Passed, Stage};
+use crate::filters::{Fit, Invocation, Passed, Stage};
 use crate::images;
 use crate::records::{Image, Record};
 use crate::store::{private, temp};
@@ -17,7 +17,7 @@ pub fn run(images: Vec<Image>, fit: &Fit, converter: &Converter) -> Vec<Passed> 
     if !converter.shrink {
         return images.into_iter().map(Passed::Untouched).collect();
     }
-    let invocation = fit.invocation().in_english(true);
+    let invocation = Invocation::from(fit).in_english(true);
     let place =
         |image| converter.writes_files.then(|| place_of(image, &invocation.to_string())).flatten();
     let places: Vec<_> = images.iter().map(place).collect();

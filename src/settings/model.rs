@@ -115,7 +115,7 @@ impl ImageLimits {
 fn formats<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<MediaType>>, D::Error> {
     let Some(names) = Option::<Vec<String>>::deserialize(deserializer)? else { return Ok(None) };
     let formats: Vec<_> = names.iter().filter_map(|name| name.parse().ok()).collect();
-    if !MediaType::PORTABLE.iter().any(|format| formats.contains(format)) {
+    if !MediaType::any_portable(&formats) {
         return Err(de::Error::custom("`formats` must include png or jpeg"));
     }
     Ok(Some(formats))

@@ -108,7 +108,8 @@ impl<'a> Redraw<'a> {
             }
             let scene = Scene::new(player.shown()?, &self.found, &[view]);
             let rendered = scene.render(&[view], self.helpers)?.pop().ok_or(Fault::Truncated)?;
-            let mut slice = Image { frame: Some(number), ..self.blank_slice.clone() };
+            let (frame, frames) = (Some(number), self.found.frames());
+            let mut slice = Image { frame, frames, ..self.blank_slice.clone() };
             self.encode(&mut slice, view, rendered)?;
             slices.push(slice);
         }
