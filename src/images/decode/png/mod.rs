@@ -1,5 +1,6 @@
 //! PNG, streamed unless it is interlaced.
 
+mod inflate;
 mod truecolour;
 
 use std::io::Cursor;
@@ -48,8 +49,8 @@ pub fn open_as(bytes: &[u8], depth: Depth) -> Result<Source<'_>, Fault> {
     let (width, height) = info.size();
     let is_plain = info.bit_depth == BitDepth::Eight && !info.interlaced && info.trns.is_none();
     let rows: Box<dyn Rows> = match info.color_type {
-        ColorType::Rgb if is_plain => Box::new(Truecolour::<3>::new(bytes, width, height)),
-        ColorType::Rgba if is_plain => Box::new(Truecolour::<4>::new(bytes, width, height)),
+        ColorType::Rgb if is_plain => Box::new(Truecolour::<3>::new(bytes, width)),
+        ColorType::Rgba if is_plain => Box::new(Truecolour::<4>::new(bytes, width)),
         _ => Box::new(Png::new(reader)?),
     };
     let size = Size { width, height };
