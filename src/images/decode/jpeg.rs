@@ -5,7 +5,11 @@ use std::panic::resume_unwind;
 
 use mozjpeg::decompress::DecompressStarted;
 use mozjpeg::{ColorSpace, Decompress};
-use mozjpeg_sys::{jpeg_common_struct, jpeg_error_mgr, jpeg_std_error};
+use mozjpeg_sys::{
+    J_MESSAGE_CODE, JWRN_ADOBE_XFORM, JWRN_BOGUS_PROGRESSION, JWRN_EXTRANEOUS_DATA,
+    JWRN_HIT_MARKER, JWRN_JFIF_MAJOR, JWRN_JPEG_EOF, JWRN_NOT_SEQUENTIAL, jpeg_common_struct,
+    jpeg_error_mgr, jpeg_std_error,
+};
 
 use super::{Channels, Fault, Rows, Size, Source};
 use crate::images::container::jpeg::segments;
@@ -70,12 +74,21 @@ fn strict_errors() -> jpeg_error_mgr {
     }
 
     extern "C-unwind" fn warn(state: &mut jpeg_common_struct, level: c_int) {
-        let warning = if level < 0 { message(state) } else { return };
-        if warning.contains("premature end") {
-            resume_unwind(Box::new(Fault::Truncated));
-        } else if warning.starts_with("corrupt") && !warning.contains("extraneous") {
-            resume_unwind(Box::new(Fault::undecodable()));
+        // From level 0 up, messages only trace the decoder's work.
+        if level >= 0 {
+            return;
         }
+        // SAFETY: as in `message`.
+        let fault = match unsafe { (*state.err).msg_code } as J_MESSAGE_CODE {
+            JWRN_ADOBE_XFORM
+            | JWRN_BOGUS_PROGRESSION
+            | JWRN_EXTRANEOUS_DATA
+            | JWRN_JFIF_MAJOR
+            | JWRN_NOT_SEQUENTIAL => return,
+            JWRN_HIT_MARKER | JWRN_JPEG_EOF => Fault::Truncated,
+            _ => Fault::undecodable(),
+        };
+        resume_unwind(Box::new(fault));
     }
 
     // SAFETY: every field is a number, a raw pointer or an optional function, so zeros are valid,
