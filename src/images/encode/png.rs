@@ -21,11 +21,15 @@ enum Filter {
 }
 
 pub fn compress(band: Band) -> Result<Piece, Fault> {
-    if is_photographic(band) {
-        deflate(band, Filter::Paeth, 1, Strategy::Rle)
-    } else {
-        deflate(band, Filter::None, 2, Strategy::Default)
-    }
+    if is_photographic(band) { compress_photo(band) } else { compress_text(band) }
+}
+
+pub fn compress_photo(band: Band) -> Result<Piece, Fault> {
+    deflate(band, Filter::Paeth, 1, Strategy::Rle)
+}
+
+pub fn compress_text(band: Band) -> Result<Piece, Fault> {
+    deflate(band, Filter::None, 2, Strategy::Default)
 }
 
 pub fn compress_densely(band: Band) -> Result<Piece, Fault> {
@@ -57,7 +61,7 @@ fn deflate(band: Band, filter: Filter, level: i32, strategy: Strategy) -> Result
 }
 
 /// Whether most pixels differ a little from the one before, as text and flat colour do not.
-fn is_photographic(band: Band) -> bool {
+pub fn is_photographic(band: Band) -> bool {
     let step = band.channels.count();
     let (mut same, mut all) = (0, 0);
     for pair in band.pixels.chunks_exact(step * 61).map(|run| run.split_at(step)) {

@@ -9,6 +9,7 @@ mod crop;
 mod depth;
 mod frames;
 mod ground;
+mod lossy;
 mod make;
 mod metadata;
 mod outputs;

@@ -4,6 +4,7 @@
 //! file. A palette removes them. Where 256 colours are too few, as beside a large photo, the
 //! channels are rounded instead. Either way each pixel's error is measured as it is written.
 
+mod matcher;
 mod palette;
 mod runs;
 mod survey;
@@ -12,7 +13,7 @@ mod tree;
 use std::array;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use self::palette::Match;
+use self::matcher::Matcher;
 pub use self::palette::Palette;
 pub use self::runs::Runs;
 use self::runs::{Colour, ColourSet, distance};
@@ -53,7 +54,7 @@ struct Attempt {
 #[derive(Default)]
 struct Scratch {
     pixels: Vec<u8>,
-    recent: Vec<Match>,
+    matcher: Matcher,
 }
 
 impl RunImage {
@@ -65,8 +66,8 @@ impl RunImage {
         let (size, channels) = (self.size(), self.channels());
         let (mut pixels, mut band) = (Vec::new(), Vec::new());
         for runs in self.0 {
-            paint(&runs, channels, &mut band, |colour, _| colour);
-            pixels.extend_from_slice(&band);
+            let colours = runs.colours.iter().copied();
+            pixels.extend_from_slice(runs.paint(colours, channels, &mut band).pixels);
         }
         Frame { size, channels, pixels }
     }
@@ -121,19 +122,10 @@ impl RunImage {
         room: usize,
         helpers: usize,
     ) -> Result<Option<Attempt>, Fault> {
-        const RECENT_BITS: u32 = 14;
-        self.attempt(room, helpers, |Scratch { pixels, recent }, runs, loss| {
-            recent.resize(1 << RECENT_BITS, palette.find(0));
-            runs.expand(pixels, |colour, length| {
-                let slot =
-                    &mut recent[(colour.wrapping_mul(0x9e37_79b1) >> (32 - RECENT_BITS)) as usize];
-                if slot.colour != colour {
-                    *slot = palette.find(colour);
-                }
-                loss.add(slot.distance, length);
-                [slot.index]
-            });
-            png::compress_indices(Band { width: runs.width, channels: Channels::Grey, pixels })
+        self.attempt(room, helpers, |Scratch { pixels, matcher }, runs| {
+            let loss = matcher.map(palette, runs, pixels);
+            let band = Band { width: runs.width, channels: Channels::Grey, pixels };
+            Ok((png::compress_indices(band)?, loss))
         })
     }
 
@@ -147,8 +139,9 @@ impl RunImage {
         let nearest: [u8; 256] = array::from_fn(|value| {
             (value as u8).saturating_add(ROUNDING_STEP / 2) / ROUNDING_STEP * ROUNDING_STEP
         });
-        self.attempt(room, helpers, |Scratch { pixels, .. }, runs, loss| {
-            paint(runs, channels, pixels, |colour, length| {
+        self.attempt(room, helpers, |Scratch { pixels, .. }, runs| {
+            let mut loss = Loss::default();
+            let colours = runs.iter().map(|(colour, length)| {
                 if flat.contains(&colour) {
                     return colour;
                 }
@@ -158,7 +151,10 @@ impl RunImage {
                 loss.add(distance(colour, rounded), length);
                 rounded
             });
-            png::compress(Band { width: runs.width, channels, pixels })
+            let band = runs.paint(colours, channels, pixels);
+            // Rounding makes neighbours equal, so the runs tell a photo better than the result does.
+            let is_photo = runs.colours.len() * 5 > runs.area() * 2;
+            Ok((if is_photo { png::compress_photo(band) } else { png::compress_text(band) }?, loss))
         })
     }
 
@@ -167,13 +163,12 @@ impl RunImage {
         &self,
         room: usize,
         helpers: usize,
-        compress: impl Fn(&mut Scratch, &Runs, &mut Loss) -> Result<Piece, Fault> + Sync,
+        compress: impl Fn(&mut Scratch, &Runs) -> Result<(Piece, Loss), Fault> + Sync,
     ) -> Result<Option<Attempt>, Fault> {
         let used = AtomicUsize::new(0);
         let work = |scratch: &mut Scratch, runs| {
             (used.load(Ordering::Relaxed) <= room).then(|| {
-                let mut loss = Loss::default();
-                let piece = compress(scratch, runs, &mut loss)?;
+                let (piece, loss) = compress(scratch, runs)?;
                 used.fetch_add(piece.bytes.len(), Ordering::Relaxed);
                 Ok::<_, Fault>((piece, loss))
             })
@@ -205,23 +200,5 @@ impl Loss {
     fn add(&mut self, distance: u32, pixels: u8) {
         self.total += u64::from(distance) * u64::from(pixels);
         self.worst = self.worst.max(distance);
-    }
-}
-
-/// Fills `pixels` with the colour that `choose` gives for each run.
-fn paint(
-    runs: &Runs,
-    channels: Channels,
-    pixels: &mut Vec<u8>,
-    mut choose: impl FnMut(Colour, u8) -> Colour,
-) {
-    let mut bytes = |colour, length| choose(colour, length).to_le_bytes();
-    match channels.count() {
-        1 => runs.expand(pixels, |colour, length| [bytes(colour, length)[0]]),
-        3 => runs.expand(pixels, |colour, length| {
-            let [r, g, b, _] = bytes(colour, length);
-            [r, g, b]
-        }),
-        _ => runs.expand(pixels, bytes),
     }
 }

@@ -2,8 +2,9 @@
 
 use std::array;
 
+use super::matcher::Matcher;
 use super::runs::{Colour, ColourMap, ColourSet, Runs, distance};
-use super::tree::{Point, Sample, Tree, add_scaled, dot};
+use super::tree::{AT_ONCE, Point, Sample, Tree, add_scaled, dot};
 use super::{Band, Frame, RunImage, survey};
 
 /// If the tree's entry for a colour is further than this squared distance, all entries are tried.
@@ -27,9 +28,18 @@ pub struct Palette {
 #[derive(Clone, Copy)]
 pub struct Match {
     pub colour: Colour,
-    pub index: u8,
+    distance_and_index: u32,
+}
+
+impl Match {
+    pub fn index(self) -> u8 {
+        self.distance_and_index as u8
+    }
+
     /// Squared.
-    pub distance: u32,
+    pub fn distance(self) -> u32 {
+        self.distance_and_index >> 8
+    }
 }
 
 impl Palette {
@@ -101,25 +111,30 @@ impl Palette {
     /// One byte for each pixel.
     pub fn indices(&self, band: Band) -> Vec<u8> {
         let mut indices = Vec::new();
-        Runs::of(band).expand(&mut indices, |colour, _| [self.find(colour).index]);
+        Matcher::default().map(self, &Runs::of(band), &mut indices);
         indices
     }
 
-    pub(super) fn find(&self, colour: Colour) -> Match {
-        let entry = |index: u8| Colour::from_le_bytes(self.colours[usize::from(index)]);
-        let at = |index| Match { colour, index, distance: distance(colour, entry(index)) };
-        if let Some(&index) = self.exact.get(&colour) {
-            return at(index);
-        }
-        let point = point_of(colour);
-        let found = at(self.tree.cell_of(point) as u8);
-        if found.distance <= self.search_beyond {
-            return found;
-        }
-        // A search may not make a solid or a clear pixel translucent.
-        let nearest = self.nearest(point);
-        let keeps_alpha = entry(nearest) >> 24 == entry(found.index) >> 24;
-        if keeps_alpha || !matches!(colour >> 24, 0 | 255) { at(nearest) } else { found }
+    pub(super) fn find(&self, colours: [Colour; AT_ONCE]) -> [Match; AT_ONCE] {
+        let cells = self.tree.cells_of(&colours.map(point_of));
+        array::from_fn(|at| {
+            let colour = colours[at];
+            let found = self.match_with(colour, *self.exact.get(&colour).unwrap_or(&cells[at]));
+            if found.distance() > self.search_beyond { self.improve(found) } else { found }
+        })
+    }
+
+    fn improve(&self, found: Match) -> Match {
+        let nearest = self.match_with(found.colour, self.nearest(point_of(found.colour)));
+        // A solid or a clear pixel may not become translucent.
+        let alpha = |found: Match| self.colours[usize::from(found.index())][3];
+        let loses_alpha = matches!(found.colour >> 24, 0 | 255) && alpha(nearest) != alpha(found);
+        if loses_alpha { found } else { nearest }
+    }
+
+    fn match_with(&self, colour: Colour, index: u8) -> Match {
+        let distance = distance(colour, Colour::from_le_bytes(self.colours[usize::from(index)]));
+        Match { colour, distance_and_index: distance << 8 | u32::from(index) }
     }
 
     fn nearest(&self, point: Point) -> u8 {

@@ -63,16 +63,15 @@ impl Runs {
         self.colours.iter().copied().zip(self.lengths.iter().copied())
     }
 
-    /// Fills `pixels` with what `paint` makes of each run's colour and length.
+    /// Fills `pixels`, given one pixel for each run.
     pub fn expand<const N: usize>(
         &self,
+        each: impl Iterator<Item = [u8; N]>,
         pixels: &mut Vec<u8>,
-        mut paint: impl FnMut(Colour, u8) -> [u8; N],
     ) {
         pixels.resize((self.area() + GROUP) * N, 0);
         let (all, mut at) = (pixels.as_chunks_mut::<N>().0, 0);
-        for (colour, length) in self.iter() {
-            let (pixel, length) = (paint(colour, length), usize::from(length));
+        for (pixel, length) in each.zip(self.lengths.iter().copied().map(usize::from)) {
             // A fixed length needs no branch, and the next run overwrites the surplus.
             let surplus = if N == 1 { GROUP } else { 2 };
             all[at..][..surplus].fill(pixel);
@@ -82,6 +81,22 @@ impl Runs {
             at += length;
         }
         pixels.truncate(self.area() * N);
+    }
+
+    /// The band, in `pixels`, given one colour for each run.
+    pub fn paint<'a>(
+        &self,
+        colours: impl Iterator<Item = Colour>,
+        channels: Channels,
+        pixels: &'a mut Vec<u8>,
+    ) -> Band<'a> {
+        let colours = colours.map(Colour::to_le_bytes);
+        match channels.count() {
+            1 => self.expand(colours.map(|[grey, ..]| [grey]), pixels),
+            3 => self.expand(colours.map(|[r, g, b, _]| [r, g, b]), pixels),
+            _ => self.expand(colours, pixels),
+        }
+        Band { width: self.width, channels, pixels }
     }
 
     fn read<const N: usize>(&mut self, pixels: &[[u8; N]]) {
@@ -119,8 +134,8 @@ impl Runs {
             let count = usize::from(count);
             starts[count] = block.len() as u8;
             self.colours.extend_from_slice(&colours[..count]);
-            self.lengths
-                .extend(starts[1..=count].iter().zip(&starts).map(|(end, start)| end - start));
+            let ends = &starts[1..count + 1];
+            self.lengths.extend(ends.iter().zip(&starts[..count]).map(|(end, start)| end - start));
         }
     }
 

@@ -40,14 +40,20 @@ pub fn sample(bands: &[Runs]) -> Vec<(Colour, u32)> {
     let mut random = fastrand::Rng::with_seed(0);
     let mut is_seen = vec![false; 1 << 16];
     for band in bands {
+        // Most long runs have the colour of the one before.
+        let mut long = (0, 0);
         for (colour, length) in band.iter() {
             if !std::mem::replace(&mut is_seen[neighbourhood(colour)], true) {
                 add(colour, RARE_WEIGHT);
             }
-            if length >= LONG_RUN {
-                add(colour, length.into());
+            let counted = if length >= LONG_RUN { length.into() } else { 0 };
+            if (counted > 0) & (colour != long.0) {
+                add(long.0, long.1);
+                long = (colour, 0);
             }
+            long.1 += counted;
         }
+        add(long.0, long.1);
         for (colours, lengths) in band.colours.chunks(step).zip(band.lengths.chunks(step)) {
             let at = random.u32(..colours.len() as u32) as usize;
             if lengths[at] < LONG_RUN {
@@ -55,7 +61,7 @@ pub fn sample(bands: &[Runs]) -> Vec<(Colour, u32)> {
             }
         }
     }
-    let mut sample: Vec<_> = weights.into_iter().collect();
+    let mut sample: Vec<_> = weights.into_iter().filter(|&(_, weight)| weight > 0).collect();
     sample.sort_unstable_by_key(|&(colour, _)| colour);
     sample
 }

@@ -9,6 +9,9 @@ use std::array;
 /// A colour's four channels.
 pub type Point = [f32; 4];
 
+/// How many colours are looked up together.
+pub const AT_ONCE: usize = 8;
+
 const ALPHA: Point = [0.0, 0.0, 0.0, 1.0];
 /// A cell with a colour this far from its mean is cut before the others, however rare the colour.
 const MAX_RADIUS: f32 = 48.0;
@@ -29,14 +32,13 @@ pub struct Tree {
     pub error: f32,
 }
 
+/// Colours go on to the node `near`, or if they are beyond the plane to the one after it.
 #[derive(Clone, Copy)]
-enum Node {
-    /// Colours go on to the node `near`, or if they are beyond the plane to the one after it.
-    Cut {
-        plane: Plane,
-        near: usize,
-    },
-    Cell(usize),
+struct Node {
+    plane: Plane,
+    near: u16,
+    /// For a leaf, which leads only to itself.
+    cell: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +74,7 @@ impl Tree {
     pub fn grow(samples: &mut [Sample], most: usize, enough: f32) -> Self {
         let allowed_error = enough * samples.iter().map(|sample| sample.weight).sum::<f32>();
         let error_of = |cells: &[Cell]| cells.iter().map(|cell| cell.error).sum::<f32>();
-        let mut nodes = vec![Node::Cell(0)];
+        let mut nodes = vec![Node::leaf(0)];
         let mut cells = Vec::from_iter((!samples.is_empty()).then(|| Cell::new(0, samples)));
         while cells.len() < most {
             // Positive floats are in the order of their bits.
@@ -89,25 +91,34 @@ impl Tree {
                 cells.push(Cell { need: Need::None, ..cell });
                 continue;
             }
-            nodes[cell.node] = Node::Cut { plane: cell.plane, near: nodes.len() };
+            nodes[cell.node] = Node { plane: cell.plane, near: nodes.len() as u16, cell: 0 };
             let (near, beyond) = cell.samples.split_at_mut(count);
             cells.extend([Cell::new(nodes.len(), near), Cell::new(nodes.len() + 1, beyond)]);
-            nodes.extend([Node::Cell(0); 2]);
+            nodes.extend([nodes.len(), nodes.len() + 1].map(Node::leaf));
         }
         for (index, cell) in cells.iter().enumerate() {
-            nodes[cell.node] = Node::Cell(index);
+            nodes[cell.node].cell = index as u8;
         }
         Self { nodes, means: cells.iter().map(|cell| cell.mean).collect(), error: error_of(&cells) }
     }
 
-    pub fn cell_of(&self, point: Point) -> usize {
-        let mut node = 0;
-        loop {
-            match self.nodes[node] {
-                Node::Cell(index) => return index,
-                Node::Cut { plane, near } => node = near + usize::from(plane.is_beyond(point)),
+    /// Each step waits for the one before, so several colours go down the tree side by side.
+    pub fn cells_of(&self, points: &[Point; AT_ONCE]) -> [u8; AT_ONCE] {
+        let (mut places, mut has_moved) = ([0_u16; AT_ONCE], true);
+        while std::mem::take(&mut has_moved) {
+            for (place, &point) in places.iter_mut().zip(points) {
+                let node = &self.nodes[usize::from(*place)];
+                has_moved |= node.near != *place;
+                *place = node.near + u16::from(node.plane.is_beyond(point));
             }
         }
+        places.map(|place| self.nodes[usize::from(place)].cell)
+    }
+}
+
+impl Node {
+    fn leaf(place: usize) -> Self {
+        Self { plane: Plane { normal: [0.0; 4], offset: 0.0 }, near: place as u16, cell: 0 }
     }
 }
 
