@@ -1,24 +1,31 @@
 #!/usr/bin/env bash
 # Makes the benchmark's images in the folder $1. Screenshots are of the local Rust
-# documentation; photos are synthetic, with a camera's grain and file size.
+# documentation and of scenes.html; photos are synthetic, with a camera's grain and file size.
 set -euo pipefail
-mkdir -p "$1/batch" && cd "$1"
-[ -e complete ] && exit
+scenes=$(realpath "$(dirname "${BASH_SOURCE[0]}")/scenes.html")
+mkdir -p "$1/batch" "$1/scenes" && cd "$1"
+[ -e complete ] && cmp -s "$scenes" scenes.html && exit
 echo "Making the inputs in $PWD" >&2
 
 docs="$(rustc --print sysroot)/share/doc/rust/html"
 [ -d "$docs" ] || { echo "Run: rustup component add rust-docs" >&2; exit 2; }
 profile=$(mktemp -d) && trap 'rm -rf "$profile"' EXIT
 
-# shot FILE PAGE CSS_WIDTH,CSS_HEIGHT SCALE
-shot() {
+# capture FILE PATH CSS_WIDTH,CSS_HEIGHT SCALE [FLAG...]
+capture() {
   local root=()
   [ "$(id -u)" = 0 ] && root=(--no-sandbox)
   [ -e "$1" ] || chromium --headless --disable-gpu --disable-quic --no-first-run \
     --disable-background-networking --disable-component-update --disable-sync \
     --hide-scrollbars --user-data-dir="$profile" "${root[@]}" --window-size="$3" \
-    --force-device-scale-factor="$4" --screenshot="$PWD/$1" "file://$docs/$2" >/dev/null 2>&1
+    --force-device-scale-factor="$4" --screenshot="$PWD/$1" "${@:5}" "file://$2" >/dev/null 2>&1
 }
+
+# shot FILE PAGE_OF_THE_DOCS CSS_WIDTH,CSS_HEIGHT SCALE
+shot() { capture "$1" "$docs/$2" "${@:3}"; }
+
+# scene NAME SCENE CSS_WIDTH,CSS_HEIGHT SCALE [FLAG...]
+scene() { capture "scenes/$1.png" "$PWD/draft.html#$2" "${@:3}"; }
 
 # photo FILE WIDTHxHEIGHT SEED
 photo() {
@@ -28,6 +35,21 @@ photo() {
     -write mpr:grain +delete -size "$2" tile:mpr:grain \) -compose Overlay -composite \
     -sampling-factor 2x2 -quality 90 "$1"
 }
+
+photo 12mp.jpg 4032x3024 1
+if ! cmp -s "$scenes" scenes.html; then
+  rm -f scenes/* && cp "$scenes" draft.html
+  scene article article 1512,982 2
+  scene gallery gallery 1728,1117 2
+  scene phone gallery 393,852 3
+  scene gradients gradients 1440,900 2
+  scene desktop desktop 1920,1080 2
+  scene editor editor 1728,1117 2
+  scene chinese chinese 1440,900 2
+  scene subpixel article 2560,1440 1 --enable-lcd-text
+  mv draft.html scenes.html
+fi
+[ -e complete ] && exit
 
 shot laptop.png std/vec/struct.Vec.html 1440,900 2
 shot 5k.png std/index.html 2560,1440 2
@@ -58,7 +80,6 @@ convert laptop.png -depth 16 PNG48:16-bit.png
 convert laptop.png screenshot.gif
 cwebp -quiet -lossless -z 3 laptop.png -o lossless.webp
 
-photo 12mp.jpg 4032x3024 1
 vips resize 12mp.jpg large.v 2 && vips copy large.v '48mp.jpg[Q=89]' && rm large.v
 cp 12mp.jpg portrait.jpg && exiftool -q -overwrite_original -n -Orientation=6 portrait.jpg
 vips copy 12mp.jpg 'progressive.jpg[Q=89,interlace]'

@@ -1,5 +1,5 @@
 // The peer: fits each file to 2000 px with sharp, on all cores, and prints the total bytes.
-// Usage: node sharp.mjs [--tile | --crop X,Y,W,H | --out FOLDER] FILE...
+// Usage: node sharp.mjs [--lossless] [--tile | --crop X,Y,W,H | --out FOLDER] FILE...
 import { writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
@@ -13,7 +13,13 @@ const ROOM = 3_932_160;
 
 const { values, positionals: files } = parseArgs({
   allowPositionals: true,
-  options: { tile: { type: "boolean" }, crop: { type: "string" }, out: { type: "string" } },
+  options: {
+    tile: { type: "boolean" },
+    crop: { type: "string" },
+    out: { type: "string" },
+    // Taken so that both programs get the same arguments. sharp's PNG is always lossless here.
+    lossless: { type: "boolean" },
+  },
 });
 
 const total = { bytes: 0, squeezed: false };
