@@ -45,7 +45,8 @@ pub fn body(request: &Request) -> Value {
         close_objects(&mut schema);
         own.push(("output_config", json!({"format": {"type": "json_schema", "schema": schema}})));
     }
-    let system = (!system.is_empty()).then(|| ("system", system.into()));
+    let hoisted = (!system.is_empty()).then(|| system.into());
+    let system = request.fields.get("system").cloned().or(hoisted).map(|it| ("system", it));
     request.assemble(system.into_iter().chain([("messages", messages.into())]), own)
 }
 

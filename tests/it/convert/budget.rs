@@ -68,3 +68,23 @@ fn any_history_comes_within_any_budget() {
         assert!(body.messages()[turns - 1]["content"].is_array());
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_old_image_is_fitted_once_for_each_budget_and_not_if_it_is_left_out() {
+    let rig = Rig::new();
+    let names: Vec<_> = (0..6).map(|seed| format!("{seed}.png")).collect();
+    for (seed, name) in names.iter().enumerate() {
+        rig.write(name, png(600, 60, seed as u8));
+        rig.wave(&["-i", name, "hi", "-c"][..3 + seed.min(1)]).exits(0);
+    }
+    let real = crate::support::Sandbox::binary("wave-shrink");
+    rig.stand_in("wave-shrink", &format!("tee -a fitted | '{}' \"$@\"", real.display()));
+    let fits = |side| {
+        rig.set("models.seer.image", json!({"maxSide": side, "maxImages": 2}));
+        rig.wave_without("wave-shrink").args(["-c", "more"]).run().exits(0);
+        assert_eq!(rig.server.last().sizes(), [(side, side / 10); 2]);
+        crate::support::read_text(rig.work.join("fitted")).lines().count()
+    };
+    assert_eq!([300, 300, 200, 300].map(fits), [2, 2, 4, 4]);
+}

@@ -1,6 +1,7 @@
 //! wave-convert.
 
 mod budget;
+mod dialects;
 mod gate;
 mod shape;
 

@@ -14,6 +14,11 @@ fn what_is_transient_is_retried_visibly() {
         Reply::error(500, "out of memory while encoding image").soon(),
         Reply::status(502, "<html><title>Bad image gateway</title></html>").soon(),
         Reply::error(503, "busy").header("retry-after", "Sun, 06 Nov 1994 08:49:37 GMT"),
+        Reply::status(
+            402,
+            json!({"error": {"metadata": {"reason": "in_flight_budget_exhausted"}}}),
+        )
+        .soon(),
         Reply::error(400, "odd").header("x-should-retry", "true").soon(),
         Reply::status(200, json!({"error": {"code": 503, "message": "no provider"}})),
         Reply::unfinished([json!({"tool_calls": [{"id": "a", "function": {"name": "Read"}}]})]),
@@ -63,6 +68,21 @@ fn what_is_permanent_gets_one_call_and_names_the_setting() {
             "balance",
         ),
         (Reply::status(404, json!({"error": "model \"seer\" not found"})), 2, "WAVE_MODEL"),
+        (
+            Reply::status(429, json!({"error": {"code": "1113", "message": "余额不足"}})),
+            2,
+            "balance",
+        ),
+        (
+            Reply::status(400, json!({"error": {"code": "1211", "message": "模型不存在"}})),
+            2,
+            "WAVE_MODEL",
+        ),
+        (
+            Reply::status(404, json!([{"error": {"message": "gone", "status": "NOT_FOUND"}}])),
+            2,
+            "WAVE_MODEL",
+        ),
         (Reply::error(400, "Model Not Exist"), 2, "WAVE_MODEL"),
         (Reply::status(404, "404 page not found"), 2, "WAVE_BASE_URL"),
         (Reply::status(200, "<!doctype html><title>Log in</title>"), 2, "WAVE_BASE_URL"),
@@ -112,4 +132,36 @@ fn a_dead_server_names_the_setting() {
         .says("WAVE_BASE_URL");
     assert!(!run.stderr.contains("hunter22") && !run.stderr.contains("retry"));
     rig.set("env.WAVE_BASE_URL", "localhost:1/v1").wave(&["hi"]).exits(2).says("http://");
+}
+
+#[test]
+fn a_wait_that_is_stated_in_the_body_is_kept() {
+    let wait = |delay| {
+        Reply::status(
+            429,
+            json!([{"error": {"message": "quota", "details": [{}, {"retryDelay": delay}]}}]),
+        )
+    };
+    Rig::script([wait("0.1s"), Reply::text("ok")]).wave(&["hi"]).exits(0).says("retry 1 in 0.1 s");
+    Rig::script([wait("3600s"), Reply::text("ok")]).wave(&["hi"]).exits(1);
+}
+
+#[test]
+fn a_cause_behind_a_gateway_is_shown() {
+    let raw = json!({"error": {"message": "temperature is odd"}}).to_string();
+    let error = json!({"error": {"message": "Provider returned error", "metadata": {"raw": raw}}});
+    Rig::script([Reply::status(400, error)])
+        .wave(&["hi"])
+        .exits(1)
+        .says("temperature is odd")
+        .says("options");
+}
+
+#[test]
+fn a_base_url_without_its_version_is_named_even_under_a_good_status() {
+    for message in ["Unexpected endpoint or method.", "Unbekannter Pfad"] {
+        let rig = Rig::script([Reply::status(200, json!({"error": message}))]);
+        rig.set("env.WAVE_BASE_URL", rig.server.origin.as_str()).wave(&["hi"]).says("add /v1");
+        assert!(rig.wave(&["doctor"]).exits(1).text().contains("add /v1"));
+    }
 }
