@@ -19,7 +19,7 @@ use crate::tools::ReadScope;
 
 const CUT_OFF: &str = "\n[This answer was cut off here]";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Question {
     /// The user's own words. Only these can name files that `Read` may reach.
     pub prompt: String,

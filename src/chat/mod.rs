@@ -4,6 +4,7 @@ mod commands;
 mod consent;
 mod labels;
 mod markdown;
+mod offer;
 mod prompt;
 mod screen;
 mod turn;
@@ -15,9 +16,10 @@ use console::style;
 
 use self::commands::{Command, Flow};
 pub use self::consent::approver;
+pub use self::offer::offer_vision;
 use self::prompt::{Attacher, Composer, Input, Prompt};
 pub use self::screen::Screen;
-use crate::agent::Session;
+use crate::agent::{Question, Session};
 use crate::filters::Ingest;
 use crate::records::{Failure, Image, text};
 use crate::store::{Archive, Conversation};
@@ -31,8 +33,20 @@ pub struct Chat<'a> {
     unsaved: Vec<Conversation>,
     /// The user has heard that leaving now would lose turns.
     is_warned: bool,
-    /// The message that is set aside was sent, and got no answer.
-    has_unanswered: bool,
+    aside: Aside,
+    /// Models that were declared text-only after the settings had been read.
+    found_text_only: Vec<String>,
+}
+
+/// Why a message is set aside, if one is.
+#[derive(Default)]
+enum Aside {
+    /// It made room for a command.
+    #[default]
+    Draft,
+    Unanswered,
+    /// `/undo` took it out of the conversation.
+    Undone(Question),
 }
 
 impl<'a> Chat<'a> {
@@ -50,7 +64,8 @@ impl<'a> Chat<'a> {
             archive,
             unsaved: Vec::new(),
             is_warned: false,
-            has_unanswered: false,
+            aside: Aside::Draft,
+            found_text_only: Vec::new(),
         })
     }
 
@@ -88,7 +103,7 @@ impl<'a> Chat<'a> {
         match input {
             Input::Line(line) => match Command::parse(&line) {
                 Some(command) => return self.run_command(command).await,
-                None if line.is_empty() => self.prompt.composer.bring_back(),
+                None if line.is_empty() => self.bring_back(),
                 None => self.send(line).await,
             },
             Input::Interrupt => self.set_draft_aside(),
@@ -100,8 +115,17 @@ impl<'a> Chat<'a> {
         Ok(Flow::Continue)
     }
 
+    fn bring_back(&mut self) {
+        self.prompt.composer.bring_back();
+        if self.prompt.composer.aside().is_empty() {
+            self.aside = Aside::Draft;
+        }
+    }
+
     fn set_draft_aside(&mut self) {
-        self.has_unanswered &= !self.prompt.composer.make_room();
+        if self.prompt.composer.make_room() {
+            self.aside = Aside::Draft;
+        }
         self.screen.aside(match self.prompt.composer.aside() {
             "" => ("Ctrl+C again, or Ctrl+D, exits.", "再按 Ctrl+C，或按 Ctrl+D 退出。"),
             _ => (

@@ -1,45 +1,87 @@
 //! Sending a message, and keeping it if it gets no answer.
 
-use super::{Chat, labels, prompt};
+use super::{Aside, Chat, labels, offer_vision, prompt};
 use crate::agent::{Question, Stop};
 
 impl Chat<'_> {
     pub(super) async fn send(&mut self, message: String) {
         // It stays in the draft until the conversation has it.
         self.prompt.composer.put_aside(message);
-        // Another wave may have added images, whose numbers this message must not use.
-        let _ = self.session.conversation.try_lock();
-        self.follow_conversation();
-        let prompt = self.prompt.composer.aside().to_owned();
-        self.note_what_goes_as_text(&prompt);
-        let images = self.prompt.composer.images_in(&prompt);
-        let question = Question { prompt, images, ..Question::default() };
+        let is_answered = self.lock_conversation().await && {
+            let prompt = self.prompt.composer.aside().to_owned();
+            self.note_what_goes_as_text(&prompt);
+            let images = self.prompt.composer.images_in(&prompt);
+            self.ask(Question { prompt, images, ..Question::default() }).await
+        };
+        if !is_answered {
+            self.keep_unanswered(Aside::Unanswered);
+        }
+        self.end_turn();
+    }
 
+    /// Asks the question that is set aside. Returns whether it has joined the conversation.
+    pub(super) async fn ask(&mut self, question: Question) -> bool {
         let before = self.session.conversation.history().count();
         self.screen.start_turn();
-        let outcome = self.prompt.during(self.session.ask(question, None)).await;
-        match &outcome {
-            Ok(_) => {}
-            Err(Stop::Interrupted) => self.screen.aside(("Stopped.", "已停止。")),
-            Err(Stop::Failed(failure) | Stop::CannotSee(failure)) => self.screen.report(failure),
+        let mut outcome = self.prompt.during(self.session.ask(question.clone(), None)).await;
+        if let Err(Stop::CannotSee(_)) = &outcome
+            && self.session.conversation.history().count() == before
+            && self.prompt.during(offer_vision(self.session, &self.screen)).await
+        {
+            self.found_text_only.push(self.session.model.id.clone());
+            outcome = self.prompt.during(self.session.ask(question, None)).await;
         }
-        // What was entered meanwhile counted on a whole answer.
-        if outcome.is_err() {
-            self.prompt.composer.unqueue();
+        if let Err(stop) = &outcome {
+            self.report_stop(stop);
         }
         self.is_warned = false;
-        self.has_unanswered = self.session.conversation.history().count() <= before;
-        if self.has_unanswered {
-            self.screen.aside((
-                "That message got no answer: /retry sends it again, and Enter brings it back.",
-                "这条消息没有得到回答：/retry 重新发送，按 Enter 取回。",
-            ));
-        } else {
+        let has_joined = self.session.conversation.history().count() > before;
+        if has_joined {
             self.prompt.composer.mark_sent();
+            self.aside = Aside::Draft;
         }
+        has_joined
+    }
+
+    pub(super) fn keep_unanswered(&mut self, aside: Aside) {
+        self.aside = aside;
+        self.screen.aside((
+            "That message got no answer: /retry sends it again, and Enter brings it back.",
+            "这条消息没有得到回答：/retry 重新发送，按 Enter 取回。",
+        ));
+    }
+
+    pub(super) fn end_turn(&mut self) {
         self.screen.print("\n");
         self.prompt.show_attached();
         self.follow_conversation();
+    }
+
+    pub(super) fn report_stop(&mut self, stop: &Stop) {
+        match stop {
+            Stop::Interrupted => self.screen.aside(("Stopped.", "已停止。")),
+            Stop::Failed(failure) | Stop::CannotSee(failure) => self.screen.report(failure),
+        }
+        // What was entered meanwhile counted on success.
+        self.prompt.composer.unqueue();
+    }
+
+    /// Takes the conversation for a turn, and catches up with what other processes have added.
+    /// False if the user stops the wait.
+    pub(super) async fn lock_conversation(&mut self) -> bool {
+        let is_busy = matches!(self.session.conversation.try_lock(), Ok(false));
+        if is_busy && self.prompt.unless_stopped(self.session.wait_for_lock()).await.is_none() {
+            self.report_stop(&Stop::Interrupted);
+            return false;
+        }
+        self.follow_conversation();
+        true
+    }
+
+    /// Writes a change that was made between turns.
+    pub(super) fn save_change(&mut self) {
+        self.session.runtime.save(&mut self.session.conversation);
+        self.session.conversation.unlock();
     }
 
     pub(super) fn follow_conversation(&mut self) {

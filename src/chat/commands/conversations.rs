@@ -1,6 +1,6 @@
 //! `/new` and `/resume`.
 
-use crate::chat::Chat;
+use crate::chat::{Aside, Chat};
 use crate::records::{Failure, Role, text};
 use crate::store::Conversation;
 
@@ -10,15 +10,24 @@ const LISTED_CONVERSATIONS: usize = 10;
 
 impl Chat<'_> {
     pub(super) fn start_conversation(&mut self) {
-        self.switch_to(self.archive.start(self.session.runtime.settings.directory()));
+        let mut conversation = self.archive.start(self.session.runtime.settings.directory());
+        self.session
+            .conversation
+            .chosen_model()
+            .into_iter()
+            .for_each(|id| conversation.choose_model(id));
+        self.switch_to(conversation);
         self.screen.aside(("This is a new conversation.", "这是新的对话。"));
     }
 
-    pub(super) fn resume(&mut self, id: &str) -> Result<(), Failure> {
+    pub(super) async fn resume(&mut self, id: &str) -> Result<(), Failure> {
         // The one to resume may be one whose last turns are not on disk yet.
         let _ = self.save_all();
         self.switch_to(self.archive.reopen(Some(id), self.session.runtime.settings.directory())?);
-        Ok(())
+        match self.session.conversation.chosen_model().map(String::from) {
+            Some(id) if id != self.session.model.id => self.switch_model(&id).await,
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn list_conversations(&self) {
@@ -46,7 +55,7 @@ impl Chat<'_> {
     /// Shows the session's conversation, and opens its draft.
     pub(in crate::chat) fn take_up_conversation(&mut self) {
         self.recap();
-        self.has_unanswered = false;
+        self.aside = Aside::Draft;
         self.screen.forget_reports();
         self.prompt.composer.open(&self.session.conversation);
         self.follow_conversation();
@@ -60,10 +69,9 @@ impl Chat<'_> {
 
     fn switch_to(&mut self, conversation: Conversation) {
         let mut left = std::mem::replace(&mut self.session.conversation, conversation);
-        if left.save().is_err() {
-            left.unlock();
-            self.unsaved.push(left);
-        }
+        let is_saved = left.save().is_ok();
+        left.unlock();
+        self.unsaved.extend((!is_saved).then_some(left));
         self.take_up_conversation();
     }
 

@@ -1,6 +1,6 @@
 //! `/images`, `/show`, `/drop` and `/restore`.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use crate::chat::Chat;
 use crate::records::{Failure, Image, Message, Text};
@@ -8,9 +8,7 @@ use crate::records::{Failure, Image, Message, Text};
 impl Chat<'_> {
     pub(super) fn list_images(&self) {
         let conversation = &self.session.conversation;
-        let messages = conversation.messages_for(Some(&self.session.model.id));
-        let sent: HashSet<_> =
-            messages.iter().flat_map(Message::images).map(Image::number).collect();
+        let sent = self.numbers_sent(Some(&self.session.model.id));
         let line = |image: &Image, note: (&str, &str)| {
             (image.number(), image.caption() + Text::from(note).localized())
         };
@@ -65,6 +63,18 @@ impl Chat<'_> {
         self.screen.say((
             format!("{label} is left out of later requests, and stays in the history."),
             format!("之后的请求不再带上 {label}，历史记录里仍会保留。"),
+        ));
+        Ok(())
+    }
+
+    pub(super) fn restore_image(&mut self, argument: &str) -> Result<(), Failure> {
+        let image = self.sent_image(argument)?;
+        self.session.conversation.restore_image(image.number());
+        self.save_change();
+        let label = image.label();
+        self.screen.say((
+            format!("{label} goes with later requests again."),
+            format!("之后的请求会重新带上 {label}。"),
         ));
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod conversations;
 mod copy;
+mod details;
 mod help;
 mod images;
 mod models;
@@ -11,7 +12,7 @@ use std::path::Path;
 
 use self::help::COMMANDS;
 pub use self::models::model_name;
-use super::Chat;
+use super::{Aside, Chat};
 use crate::records::Failure;
 
 /// How alike, from 0 to 1, a mistyped command must be to the one that is suggested.
@@ -46,8 +47,8 @@ impl<'a> Command<'a> {
 
 impl Chat<'_> {
     pub(super) async fn run_command(&mut self, command: Command<'_>) -> Result<Flow, Failure> {
-        // A draft comes back by itself. An unanswered message waits, since /retry may follow.
-        if !self.has_unanswered {
+        // A draft comes back by itself. A question waits, since /retry may follow.
+        if matches!(self.aside, Aside::Draft) {
             self.prompt.composer.bring_back();
         }
         match (command.name.to_ascii_lowercase().as_str(), command.argument) {
@@ -57,16 +58,21 @@ impl Chat<'_> {
             ("/images", _) => self.list_images(),
             ("/show", number) => self.show_image(number)?,
             ("/drop", number) => self.drop_image(number)?,
+            ("/restore", number) => self.restore_image(number)?,
+            ("/retry", _) => self.retry().await?,
+            ("/undo", _) => self.undo().await?,
+            ("/compact", _) => self.compact().await?,
+            ("/usage", _) => self.show_usage(),
             ("/report", _) => self.show_reports(),
             ("/reasoning", _) => self.toggle_reasoning(),
             ("/copy", what) => self.copy(what)?,
             ("/edit", _) => {
-                self.prompt.composer.bring_back();
+                self.bring_back();
                 self.prompt.edit_externally()?;
             }
             ("/new", _) => self.start_conversation(),
             ("/resume", "") => self.list_conversations(),
-            ("/resume", id) => self.resume(id)?,
+            ("/resume", id) => self.resume(id).await?,
             ("/help" | "/", _) => self.help(),
             ("/exit" | "/quit", _) => return Ok(Flow::Exit),
             (name, _) => return Err(unknown(name)),

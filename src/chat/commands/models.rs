@@ -1,10 +1,15 @@
 //! `/model` and `/agents`.
 
+use std::collections::BTreeSet;
+use std::time::Duration;
+
 use crate::chat::Chat;
 use crate::records::{Failure, Text};
 use crate::settings::Model;
 
 const MAX_AGENT_COLUMNS: usize = 200;
+/// After this, Tab makes do with the models in the settings.
+const LIST_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Its id, and whether it is text-only.
 pub fn model_name(model: &Model) -> String {
@@ -17,7 +22,7 @@ impl Chat<'_> {
         let (settings, current) = (&self.session.runtime.settings, &self.session.model);
         self.screen.say(format!("* {}", model_name(current)));
         for id in settings.model_ids().into_iter().filter(|id| *id != current.id) {
-            self.screen.say(format!("  {}", model_name(&settings.model(id))));
+            self.screen.say(format!("  {}", model_name(&self.model(id))));
         }
         self.screen.aside((
             "Tab after /model lists the servers' models too.",
@@ -26,14 +31,14 @@ impl Chat<'_> {
     }
 
     pub(in crate::chat) async fn complete_model(&mut self) {
-        let settings = &self.session.runtime.settings;
-        let ids: Vec<String> = settings.model_ids().into_iter().map(Into::into).collect();
-        self.prompt.complete_model(ids);
+        let ids: BTreeSet<_> =
+            self.session.runtime.settings.model_ids().into_iter().map(String::from).collect();
+        self.prompt.complete_model(ids.into_iter().collect());
     }
 
     pub(super) async fn switch_model(&mut self, id: &str) -> Result<(), Failure> {
         let runtime = &self.session.runtime;
-        let model = runtime.settings.model(id);
+        let model = self.model(id);
         model.endpoint()?;
         let participant = runtime.main_participant(&model).await?;
         let (sight, sight_in_chinese) =
@@ -53,7 +58,17 @@ impl Chat<'_> {
             format!("已切换到 {id}：{sight_in_chinese}。"),
         ));
         self.session.model = participant.model;
+        self.session.conversation.choose_model(id);
+        self.save_change();
         Ok(())
+    }
+
+    fn model(&self, id: &str) -> Model {
+        let mut model = self.session.runtime.settings.model(id);
+        if self.found_text_only.iter().any(|found| found == id) {
+            model.vision = Some(false);
+        }
+        model
     }
 
     pub(super) async fn list_agents(&self) -> Result<(), Failure> {

@@ -1,34 +1,137 @@
-//! Commands about the turns so far.
+//! `/retry`, `/undo` and `/compact`.
 
-use console::style;
+use std::collections::HashSet;
 
-use crate::chat::Chat;
-use crate::records::text;
+use crate::agent::Question;
+use crate::chat::{Aside, Chat};
+use crate::records::{Failure, Image, Message, Part, Role};
+use crate::stderr::count_of;
+
+/// A turn that was taken out of the conversation.
+struct Turn {
+    /// To ask again, without the images that the user has dropped.
+    question: Question,
+    messages: Vec<Message>,
+    dropped: Vec<u32>,
+}
 
 impl Chat<'_> {
-    pub(super) fn show_reports(&self) {
-        let reports = self.screen.reports();
-        if reports.is_empty() {
-            self.screen.say(("No subagent has reported yet.", "还没有子代理的报告。"));
+    pub(super) async fn retry(&mut self) -> Result<(), Failure> {
+        match std::mem::take(&mut self.aside) {
+            Aside::Unanswered => {
+                self.send(self.prompt.composer.aside().into()).await;
+                return Ok(());
+            }
+            Aside::Undone(question) => {
+                if !(self.lock_conversation().await && self.ask(question.clone()).await) {
+                    self.keep_unanswered(Aside::Undone(question));
+                }
+            }
+            Aside::Draft => {
+                let Some(turn) = self.take_last_turn().await? else { return Ok(()) };
+                if !self.ask(turn.question.clone()).await {
+                    self.put_back(turn);
+                }
+            }
         }
-        for (agent, report) in reports {
-            self.screen
-                .print(&format!("{}\n", style(format!("← {}", text::one_line(&agent))).dim()));
-            self.screen.print_markdown(&report);
-        }
+        self.end_turn();
+        Ok(())
     }
 
-    pub(super) fn toggle_reasoning(&self) {
-        self.screen.show_reasoning(!self.screen.shows_reasoning());
-        self.screen.say(match self.screen.shows_reasoning() {
-            true => ("Reasoning is now shown, dimmed.", "思考过程将以暗色显示。"),
-            false => ("Reasoning is now hidden.", "思考过程已隐藏。"),
-        });
+    pub(super) async fn undo(&mut self) -> Result<(), Failure> {
+        // The last question, to the user's mind, is one that never joined the conversation.
+        if matches!(self.aside, Aside::Unanswered) {
+            self.aside = Aside::Draft;
+            self.prompt.composer.put_aside(String::new());
+            self.screen.say(("The unanswered message is discarded.", "已丢弃未得到回答的消息。"));
+        } else if let Some(turn) = self.take_last_turn().await? {
+            self.save_change();
+            self.aside = Aside::Undone(turn.question);
+            self.screen.say((
+                "The last turn is taken back. Enter brings its question back.",
+                "已撤回上一轮。按 Enter 可取回那个问题。",
+            ));
+        }
+        Ok(())
     }
 
-    /// Writes a change that was made between turns.
-    pub(super) fn save_change(&mut self) {
-        self.session.runtime.save(&mut self.session.conversation);
-        self.session.conversation.unlock();
+    pub(super) async fn compact(&mut self) -> Result<(), Failure> {
+        self.session.conversation.history().next().ok_or_else(no_question)?;
+        match self.prompt.during(self.session.compact()).await {
+            Ok(turns) => self.screen.say((
+                format!(
+                    "A summary is now sent in place of {}. The history stays whole.",
+                    count_of(turns, "turn")
+                ),
+                format!("此后以摘要代替之前的 {turns} 轮对话，历史记录保持完整。"),
+            )),
+            Err(stop) => self.report_stop(&stop),
+        }
+        self.follow_conversation();
+        Ok(())
     }
+
+    /// Also sets its question aside. None if the user stops the wait for the conversation.
+    async fn take_last_turn(&mut self) -> Result<Option<Turn>, Failure> {
+        let seen = self.session.conversation.history().count();
+        if !self.lock_conversation().await {
+            return Ok(None);
+        }
+        let conversation = &mut self.session.conversation;
+        let history: Vec<_> = conversation.history().collect();
+        let start = history.iter().rposition(|message| message.role == Role::User);
+        let start =
+            if history.len() == seen { start.ok_or_else(no_question) } else { Err(changed()) };
+        let messages: Vec<Message> = match start {
+            Ok(start) => history[start..].iter().copied().cloned().collect(),
+            Err(failure) => {
+                conversation.unlock();
+                return Err(failure);
+            }
+        };
+        let sent = self.numbers_sent(None);
+        let numbers = messages.iter().flat_map(Message::images).map(Image::number);
+        let dropped = numbers.filter(|number| !sent.contains(number)).collect();
+
+        let (message, typed) = self.session.conversation.undo().ok_or_else(no_question)?;
+        let images: Vec<_> =
+            message.images().filter(|image| sent.contains(&image.number())).cloned().collect();
+        // What follows the images is wave's own: the description that --auto-describe added.
+        let text = message.parts.iter().map_while(Part::as_text).collect::<Vec<_>>().join("\n");
+        self.prompt.composer.adopt(text.clone(), images.clone());
+        // Some of the text may have been piped in, so it must not name files for `Read` anew.
+        let question = Question { piped: text, images, typed, ..Question::default() };
+        Ok(Some(Turn { question, messages, dropped }))
+    }
+
+    fn put_back(&mut self, Turn { mut question, messages, dropped }: Turn) {
+        let conversation = &mut self.session.conversation;
+        for message in messages {
+            conversation.push(message, std::mem::take(&mut question.typed));
+        }
+        dropped.into_iter().for_each(|number| conversation.drop_image(number));
+        self.save_change();
+        self.prompt.composer.mark_sent();
+        self.screen.aside(("The earlier answer stands.", "之前的回答仍然保留。"));
+    }
+
+    /// The images that are neither dropped, nor refused by `model`.
+    pub(super) fn numbers_sent(&self, model: Option<&str>) -> HashSet<u32> {
+        let messages = self.session.conversation.messages_for(model);
+        messages.iter().flat_map(Message::images).map(Image::number).collect()
+    }
+}
+
+fn no_question() -> Failure {
+    Failure::fatal(("there is no question in this conversation yet", "本次对话还没有问题"), "")
+}
+
+fn changed() -> Failure {
+    Failure::fatal(
+        ("another wave has changed this conversation", "另一个 wave 改动了本次对话"),
+        (
+            "`wave history show` prints it. Repeat the command to apply it to the latest turn.",
+            "可用 `wave history show` 查看。再输入一次此命令，即作用于最新的一轮。",
+        ),
+    )
 }

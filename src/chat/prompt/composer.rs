@@ -119,15 +119,15 @@ impl Composer {
         image
     }
 
-    /// Takes back a question that has left the conversation. Returns it with all its labels.
-    pub fn adopt(&mut self, mut text: String, images: Vec<Image>) -> String {
+    /// Sets aside a question that has left the conversation, with a label for each image.
+    pub fn adopt(&mut self, mut text: String, images: Vec<Image>) {
         for image in images {
             if labels::numbers(&text).all(|number| number != image.number()) {
                 text = format!("{text} {}", image.label()).trim_start().into();
             }
             self.images.insert(image.number(), image);
         }
-        text
+        self.put_aside(text);
     }
 
     pub fn image(&self, number: u32) -> Option<&Image> {

@@ -125,6 +125,18 @@ impl Prompt {
         outcome
     }
 
+    /// As `during`, for work that does not itself heed `hang_up`.
+    pub async fn unless_stopped<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        let hang_up = Arc::clone(&self.screen.hang_up);
+        let race = async {
+            tokio::select! {
+                outcome = work => Some(outcome),
+                () = hang_up.notified() => None,
+            }
+        };
+        self.during(race).await
+    }
+
     /// Adds images to the end of the text.
     pub fn append(&mut self, images: Vec<Image>) {
         self.attacher.append(images, &mut self.composer);

@@ -6,7 +6,7 @@ use super::{Screen, Stream};
 use crate::chat::markdown::Markdown;
 use crate::chat::wrap;
 use crate::records::{Event, Text, text};
-use crate::stderr::notice;
+use crate::stderr::{count_of, notice};
 use crate::sync::lock;
 use crate::tools::describe_read;
 
@@ -26,30 +26,27 @@ impl Screen {
     pub fn show(&self, event: Event) {
         match event {
             Event::Text { text } => self.animate(|it| it.extend_passage(Stream::Stdout, &text)),
-            //REASONING
-            Event::Reasoning { .. } => {}
+            Event::Reasoning { text } => self.show_reasoning_text(&text),
             Event::Request { model, agent } => {
                 let who = agent.map_or(model.clone(), |agent| format!("{agent} ({model})"));
-                let what = Text::from((format!("{who} is at work"), format!("{who} 正在处理")));
-                self.animate(|printer| printer.start_wait(what.localized()));
+                self.wait((format!("{who} is at work"), format!("{who} 正在处理")));
             }
             Event::AgentStart { agent, model, images } => {
                 let start = format!("→ {agent} ({model})");
-                let noun = if images == 1 { "image" } else { "images" };
                 self.aside(match images {
                     0 => Text::from(start),
                     _ => (
-                        format!("{start} with {images} {noun}"),
+                        format!("{start} with {}", count_of(images, "image")),
                         format!("{start}，{images} 张图片"),
                     )
                         .into(),
                 });
             }
-            Event::AgentEnd { agent, model, seconds, usage, ok, .. } => {
+            Event::AgentEnd { agent, model, seconds, usage, ok, text } => {
                 let outcome =
                     if ok { format!("{} tokens", usage.total_tokens) } else { "failed".into() };
                 self.aside(format!("← {agent} ({model}): {seconds:.1} s, {outcome}"));
-                //REPORT
+                text.into_iter().for_each(|report| self.show_report(agent.clone(), report));
             }
             Event::ToolCall { name, arguments, .. } if name != "Agent" => {
                 let what = describe_read(&name, &arguments).unwrap_or_default();

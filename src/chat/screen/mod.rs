@@ -130,6 +130,11 @@ impl Screen {
         lock(&self.printer).set_prompt(prompt);
     }
 
+    /// Shows that something is awaited, until anything else is printed.
+    pub(super) fn wait(&self, what: impl Into<Text>) {
+        self.animate(|printer| printer.start_wait(what.into().localized()));
+    }
+
     pub(super) fn set_busy(&self, is_busy: bool) {
         self.animate(|printer| printer.set_busy(is_busy));
     }

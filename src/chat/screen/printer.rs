@@ -127,9 +127,11 @@ impl Printer {
         self.draw("");
     }
 
-    /// Changes what the wait is called, if there is one.
+    /// Changes what the wait is called on a terminal.
     pub fn rename_wait(&mut self, what: &str) {
-        self.wait.iter_mut().for_each(|wait| wait.what = text::one_line(what));
+        if let (Some(wait), Some(_)) = (&mut self.wait, &self.live) {
+            wait.what = text::one_line(what);
+        }
     }
 
     /// Prints whole lines, which the caller has made safe.

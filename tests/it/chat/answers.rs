@@ -87,3 +87,30 @@ fn ctrl_c_stops_the_turn_and_the_conversation_goes_on() {
 fn unfinished(text: &str) -> Reply {
     Reply::unfinished([json!({"content": text})]).hanging()
 }
+
+#[test]
+fn reasoning_is_shown_dimmed_on_request_and_never_on_stdout() {
+    let deltas = [json!({"reasoning_content": "Let me think."}), json!({"content": "Four."})];
+    let rig = Rig::script([Reply::stream(deltas, "stop")]);
+    assert!(!rig.wave(&["hi"]).stderr.contains("think"));
+    assert_eq!(rig.wave(&["--reasoning", "hi"]).says("Let me think.\n").text(), "Four.\n");
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.enters("one", "one\nFour.").enters("/reasoning", "now shown");
+    terminal.enters("two", "two\nLet me think.\n\nFour.");
+    assert!(terminal.styled_screen().contains("\u{1b}[2mLet me think."));
+}
+
+#[test]
+fn what_vision_reported_is_shown_briefly_and_in_full_on_request() {
+    let report = format!("It starts \u{1b}[2J so. {} It ends so.", "More words. ".repeat(60));
+    let rig = Rig::start(move |request| match request.body.model() {
+        "eyes" => Reply::text(&report),
+        _ if request.body.tool_results().is_empty() => Reply::agent("vision", "look"),
+        _ => Reply::text("ok"),
+    });
+    assert_eq!(rig.wave(&["-v", "-m", "blind", "hi"]).says("ends so.").text(), "ok\n");
+    let Some(terminal) = Terminal::chat(&rig, &["-m", "blind"]) else { return };
+    terminal.enters("/report", "No subagent").enters("hi", "/report shows it all\nok");
+    assert!(!terminal.shows("  It starts [2J so.").screen().contains("ends so."));
+    terminal.enters("/report", "ends so.");
+}

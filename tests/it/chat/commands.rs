@@ -15,8 +15,9 @@ fn the_vision_gate_follows_a_switch_of_model() {
         .enters("two", "two\nok")
         .enters("/model seer", "is now seer")
         .enters("three", "three\nok");
+    let questions = rig.server.requests().into_iter().filter(|it| !it.target.ends_with("/models"));
     assert_eq!(
-        [0, 1, 2].map(|number| rig.server.body(number).tools().contains(&"Agent")),
+        questions.map(|request| request.body.tools().contains(&"Agent")).collect::<Vec<_>>(),
         [false, true, false]
     );
     terminal.enters("/nope", "no command").enters("/help", "/drop N").types("/exit\r").has_exited();
@@ -38,6 +39,8 @@ fn a_dropped_image_leaves_later_requests_and_stays_in_history() {
         rig.wave(&["history", "show"]).text().contains("[Image #1] 4x4")
             && rig.stored("images").len() == 1
     );
+    terminal.enters("/restore 1", "requests again").enters("and now", "now\nok");
+    assert_eq!(rig.server.last().images(), [png(4, 4, 1)]);
 }
 
 #[test]
@@ -140,4 +143,28 @@ fn the_chat_speaks_chinese_in_a_chinese_locale() {
     let rig = Rig::new();
     let Some(terminal) = Terminal::new(&rig) else { return };
     terminal.start(&["LANG=zh_CN.UTF-8"], &[]).shows("粘贴图片").enters("/help", "显示本帮助");
+}
+
+#[test]
+fn model_completes_from_the_servers_list_and_a_conversation_keeps_its_choice() {
+    let rig = Rig::start(|request| match request.target.ends_with("/models") {
+        true => Reply::status(200, json!({"data": [{"id": "acme/large"}, {"id": "acme/small"}]})),
+        false => Reply::text("ok"),
+    });
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    assert_eq!(rig.server.count(), 0);
+    terminal.types("/model a\t").shows("acme/large  acme/small").has_prompt("/model acme/");
+    terminal.presses("C-w").types("SM\t").enters("", "is now acme/small").enters("hi", "hi\nok");
+    assert_eq!(rig.server.count(), 2);
+    let id = rig.wave(&["history", "list"]).record()["id"].as_str().unwrap().to_owned();
+    terminal.start(&[], &[]).ready().enters(&format!("/resume {id}"), "is now acme/small");
+}
+
+#[test]
+fn words_that_are_being_typed_cannot_answer_whether_a_tool_may_run() {
+    let rig = shooting();
+    camera(&rig, json!([{"type": "text", "text": "taken"}]), "");
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.types("hi\ry\rtoda").shows("Allow?").presses("Escape").shows("Stopped.").shows("toda");
+    assert!(!rig.home.join("calls").exists());
 }

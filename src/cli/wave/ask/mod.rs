@@ -71,7 +71,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// Print each pipeline of filters that is run
+    /// Show the model's reasoning, dimmed, on stderr
+    #[arg(long)]
+    reasoning: bool,
+
+    /// Print each pipeline of filters that is run, and subagents' reports in full
     #[arg(short, long)]
     verbose: bool,
 }
@@ -97,6 +101,7 @@ impl Args {
             self.input.refuse_mistyped_command()?;
         }
         let screen = Arc::new(Screen::new(self.verbose));
+        screen.show_reasoning(self.reasoning && !self.json);
         let mut session = self.session(&screen).await?;
         let status = if self.is_chat() {
             let ingest = self.ingest(&session.runtime.settings, &session.runtime.events);
@@ -175,7 +180,11 @@ impl Args {
         Ingest { fit, english: false, convert, events: events.clone() }
     }
 
-    async fn ask_once(&self, session: &mut Session, screen: &Screen) -> anyhow::Result<Status> {
+    async fn ask_once(
+        &self,
+        session: &mut Session,
+        screen: &Arc<Screen>,
+    ) -> anyhow::Result<Status> {
         let Piped { attachments, text: piped } = self.input.read_stdin()?;
         let (images, participant) = tokio::join!(
             self.input.attachments(
@@ -197,7 +206,11 @@ impl Args {
             return Ok(Status::Success);
         }
 
-        let outcome = session.ask(question, Some(participant?)).await;
+        let mut outcome = session.ask(question.clone(), Some(participant?)).await;
+        let cannot_see = matches!(outcome, Err(Stop::CannotSee(_)));
+        if cannot_see && !self.json && chat::offer_vision(session, screen).await {
+            outcome = session.ask(question, None).await;
+        }
         screen.finish()?;
         match outcome {
             Ok(answer) if self.json => Output::new().write(&AnswerRecord {
