@@ -1,20 +1,23 @@
 //! The data directory: all conversations, and the images that they share.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::fs::{self, File, TryLockError};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fs, io};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Serialize;
 
-use super::blobs::{self, Blobs};
+use super::blobs::Blobs;
 use super::entry::Entry;
+use super::locks::Locks;
+use super::recency::Recency;
 use super::transcript::{Header, Transcript};
-use super::{Conversation, DraftFile, private};
+use super::{Conversation, DraftFile, Search, removal};
 use crate::records::{Failure, Message, Role};
+use crate::stderr::{count_of, notice};
 
 #[derive(Debug, Clone)]
 pub struct Archive {
@@ -32,6 +35,9 @@ pub struct Summary {
     pub images: usize,
     /// The start of the first question.
     pub title: String,
+    /// What a search found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<String>,
 }
 
 impl Summary {
@@ -47,26 +53,28 @@ impl Archive {
         Self { root }
     }
 
-    /// Every conversation's id and last change, newest first.
-    pub fn ids(&self) -> io::Result<Vec<(String, SystemTime)>> {
-        let entries = match fs::read_dir(self.root.join("conversations")) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries?,
+    /// Every conversation's id and last change, the one last used first.
+    pub fn ids(&self) -> Result<Vec<(String, SystemTime)>, Failure> {
+        let folder = self.root.join("conversations");
+        let entries = match fs::read_dir(&folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            entries => entries.and_then(Iterator::collect),
         };
-        let mut ids = Vec::new();
-        for entry in entries {
-            let entry = entry?;
-            let name = entry.file_name();
-            let id = name.to_str().and_then(|name| name.strip_suffix(".jsonl"));
-            let changed = entry.metadata().and_then(|metadata| metadata.modified());
-            ids.extend(id.map(String::from).zip(changed.ok()));
-        }
-        ids.sort_by(|(_, a), (_, b)| b.cmp(a));
+        let entries = entries.map_err(|error| Failure::io(&folder, &error))?;
+        let mut ids: Vec<_> = (entries.iter())
+            .filter_map(|entry| {
+                let id = entry.file_name().to_str()?.strip_suffix(".jsonl")?.to_owned();
+                Some((id, entry.metadata().ok()?.modified().ok()?))
+            })
+            .collect();
+        // Those that an earlier version wrote have no rank, and come after the rest.
+        let ranks = self.recency().ranks();
+        ids.sort_by_cached_key(|(id, changed)| Reverse((ranks.get(id), *changed)));
         Ok(ids)
     }
 
-    /// The ids of the conversations that were started in `directory`, newest first.
-    pub fn ids_in(&self, directory: &Path) -> io::Result<impl Iterator<Item = String>> {
+    /// The ids of the conversations that were started in `directory`, the one last used first.
+    pub fn ids_in(&self, directory: &Path) -> Result<impl Iterator<Item = String>, Failure> {
         let is_here = move |id: &String| {
             let header = Header::read(&self.transcript_path(id));
             header.is_ok_and(|header| header.directory == directory.to_string_lossy())
@@ -77,7 +85,7 @@ impl Archive {
     /// The one id that starts with `prefix`.
     pub fn find(&self, prefix: &str) -> Result<String, Failure> {
         let prefix = prefix.trim().to_lowercase();
-        let mut ids = self.ids().map_err(|error| Failure::io(&self.root, &error))?;
+        let mut ids = self.ids()?;
         ids.retain(|(id, _)| !prefix.is_empty() && id.starts_with(&prefix));
         let problem = match ids.pop() {
             Some((id, _)) if ids.is_empty() => return Ok(id),
@@ -91,19 +99,36 @@ impl Archive {
     pub fn reopen(&self, prefix: Option<&str>, directory: &Path) -> Result<Conversation, Failure> {
         let latest = || {
             let hint = "`wave history list` shows those of other directories.";
-            let id =
-                self.ids_in(directory).map_err(|error| Failure::io(&self.root, &error))?.next();
+            let id = self.ids_in(directory)?.next();
             id.ok_or_else(|| Failure::fatal("there is no conversation in this directory", hint))
         };
         let id = &prefix.map_or_else(latest, |prefix| self.find(prefix))?;
-        Transcript::open(self, id).and_then(Conversation::load).map_err(|error| {
+        let path = self.transcript_path(id);
+        let opened = Transcript::open(self, id).and_then(Transcript::kept_open);
+        let conversation = opened.and_then(Conversation::load).map_err(|error| {
             let message = format!("this conversation cannot be opened: {error}");
-            Failure::fatal(message, "Nothing was changed.").at(&self.transcript_path(id))
-        })
+            Failure::fatal(message, "Nothing was changed.").at(&path)
+        })?;
+        if conversation.damaged_lines() > 0 {
+            let lines = count_of(conversation.damaged_lines(), "line");
+            notice(format_args!("{}: skipping {lines} that cannot be read", path.display()));
+        }
+        Ok(conversation)
     }
 
     pub fn start(&self, directory: &Path) -> Conversation {
         Conversation::new(Some(Transcript::create(self, directory)))
+    }
+
+    pub(super) fn messages(&self, id: &str) -> io::Result<Vec<Message>> {
+        let conversation = Conversation::load(Transcript::open(self, id)?)?;
+        Ok(conversation.history().cloned().collect())
+    }
+
+    /// The summary of a conversation that holds what is searched for.
+    pub fn search(&self, id: &str, search: &Search) -> io::Result<Option<Summary>> {
+        let Some(excerpt) = search.excerpt(&self.messages(id)?) else { return Ok(None) };
+        Ok(Some(Summary { excerpt: Some(excerpt), ..self.summary(id)? }))
     }
 
     pub fn summary(&self, id: &str) -> io::Result<Summary> {
@@ -122,37 +147,13 @@ impl Archive {
             messages: messages().count(),
             images: messages().flat_map(Message::images).count(),
             title: words.collect::<Vec<_>>().join(" ").chars().take(80).collect(),
+            excerpt: None,
         })
     }
 
     /// Removes conversations, with their drafts and the images that no other one uses.
-    pub fn remove(&self, ids: &[String]) -> io::Result<()> {
-        let busy = |id| io::Error::other(format!("conversation {id} is in use by another wave"));
-        let turns = ids.iter().map(|id| self.try_lock(id)?.map(drop).ok_or_else(|| busy(id)));
-        turns.collect::<io::Result<()>>()?;
-        let images_lock = self.images_lock()?;
-        images_lock.lock()?;
-
-        let (mut unused, mut used) = (HashSet::new(), HashSet::new());
-        for (id, _) in self.ids()? {
-            match (self.files_of(&id), ids.contains(&id)) {
-                (files, true) => unused.extend(files.unwrap_or_default()),
-                // One that cannot be read might use any image, so none may go.
-                (Err(error), false) if error.kind() != io::ErrorKind::InvalidData => {
-                    return Err(io::Error::new(
-                        error.kind(),
-                        format!("conversation {id}: {error}"),
-                    ));
-                }
-                (files, false) => used.extend(files.unwrap_or_default()),
-            }
-        }
-        for id in ids {
-            fs::remove_file(self.transcript_path(id))?;
-            self.draft(id).clear();
-            self.remove_lock(id);
-        }
-        unused.difference(&used).filter(|file| file.exists()).try_for_each(fs::remove_file)
+    pub fn remove(&self, ids: &HashSet<String>) -> Result<(), Failure> {
+        removal::remove(self, ids)
     }
 
     pub fn draft(&self, key: &str) -> DraftFile {
@@ -164,22 +165,12 @@ impl Archive {
         self.root.join("input-history")
     }
 
-    /// The right to add a turn to a conversation, unless another process has it.
-    pub(super) fn try_lock(&self, id: &str) -> io::Result<Option<File>> {
-        let file = self.lock_file(id)?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+    pub(super) fn locks(&self) -> Locks {
+        Locks(self.root.join("locks"))
     }
 
-    pub(super) fn remove_lock(&self, id: &str) {
-        let _ = fs::remove_file(self.lock_path(id));
-    }
-
-    pub(super) fn images_lock(&self) -> io::Result<File> {
-        self.lock_file("images")
+    pub(super) fn recency(&self) -> Recency {
+        Recency(self.root.join("order"))
     }
 
     pub(super) fn blobs(&self) -> Blobs {
@@ -188,21 +179,5 @@ impl Archive {
 
     pub(super) fn transcript_path(&self, id: &str) -> PathBuf {
         self.root.join("conversations").join(format!("{id}.jsonl"))
-    }
-
-    /// A file of its own, because on Windows a lock also keeps readers out.
-    fn lock_file(&self, name: &str) -> io::Result<File> {
-        private::create_dir(&self.root.join("locks"))?;
-        private::open_options().write(true).create(true).truncate(false).open(self.lock_path(name))
-    }
-
-    fn lock_path(&self, name: &str) -> PathBuf {
-        self.root.join("locks").join(name)
-    }
-
-    fn files_of(&self, id: &str) -> io::Result<Vec<PathBuf>> {
-        let entries = Transcript::open(self, id)?.read_new()?;
-        let images = entries.iter().filter_map(Entry::message).flat_map(Message::images);
-        Ok(images.flat_map(blobs::files).cloned().collect())
     }
 }

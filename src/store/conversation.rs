@@ -42,11 +42,16 @@ impl Conversation {
         Some(&transcript.header.id)
     }
 
+    /// How many lines of its transcript had to be skipped.
+    pub(super) fn damaged_lines(&self) -> usize {
+        self.transcript.as_ref().map_or(0, |transcript| transcript.damaged_lines)
+    }
+
     /// Takes the conversation for one turn and reads what others added. False while one has it.
     pub fn try_lock(&mut self) -> io::Result<bool> {
         let Some(transcript) = &mut self.transcript else { return Ok(true) };
         if self.lock.is_none() {
-            self.lock = transcript.archive().try_lock(&transcript.header.id)?;
+            self.lock = transcript.archive().locks().try_turn(&transcript.header.id)?;
         }
         if self.lock.is_some() {
             let added = transcript.read_new()?;
@@ -60,7 +65,7 @@ impl Conversation {
     pub fn unlock(&mut self) {
         // Without a transcript, nothing would ever remove its lock file.
         if let (Some(_), None, Some(transcript)) = (self.lock.take(), self.id(), &self.transcript) {
-            transcript.archive().remove_lock(&transcript.header.id);
+            transcript.archive().locks().forget(&transcript.header.id);
         }
     }
 

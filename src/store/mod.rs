@@ -5,7 +5,11 @@ mod blobs;
 mod conversation;
 mod draft;
 mod entry;
+mod locks;
 pub mod private;
+mod recency;
+mod removal;
+mod search;
 pub mod temp;
 mod transcript;
 
@@ -13,3 +17,4 @@ pub use self::archive::{Archive, Summary};
 pub use self::blobs::{file_hash, inline, with_hash};
 pub use self::conversation::Conversation;
 pub use self::draft::{Draft, DraftFile};
+pub use self::search::Search;

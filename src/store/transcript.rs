@@ -36,6 +36,10 @@ pub struct Transcript {
     pub header: Header,
     /// How much of the file has been read or written by this process.
     offset: u64,
+    /// Keeps `wave history rm` away from the file for as long as this lives.
+    open_mark: Option<File>,
+    /// Lines that were written whole, and cannot be read.
+    pub damaged_lines: usize,
 }
 
 impl Transcript {
@@ -48,7 +52,7 @@ impl Transcript {
             created: format!("{now:.0}"),
             directory: directory.to_string_lossy().into_owned(),
         };
-        Self { archive: archive.clone(), header, offset: 0 }
+        Self::new(archive, header)
     }
 
     pub fn open(archive: &Archive, id: &str) -> io::Result<Self> {
@@ -57,7 +61,21 @@ impl Transcript {
             let why = format!("it has format version {}, so it needs a newer wave", header.version);
             return Err(io::Error::new(io::ErrorKind::Unsupported, why));
         }
-        Ok(Self { archive: archive.clone(), header, offset: 0 })
+        Ok(Self::new(archive, header))
+    }
+
+    fn new(archive: &Archive, header: Header) -> Self {
+        Self { archive: archive.clone(), header, offset: 0, open_mark: None, damaged_lines: 0 }
+    }
+
+    /// Protects an opened transcript from removal. In storage that cannot be written it needs none.
+    pub fn kept_open(mut self) -> io::Result<Self> {
+        let locks = self.archive.locks();
+        let _no_removal = locks.against_removal();
+        // It may have been removed since its header was read.
+        self.path().metadata()?;
+        self.open_mark = locks.mark_open(&self.header.id).ok();
+        Ok(self)
     }
 
     pub fn archive(&self) -> &Archive {
@@ -77,14 +95,16 @@ impl Transcript {
         file.seek(SeekFrom::Start(self.offset))?;
         let (blobs, mut entries, mut line) = (self.archive.blobs(), Vec::new(), Vec::new());
         while file.read_until(b'\n', &mut line)? > 0 {
-            match serde_json::from_slice::<Entry>(&line) {
+            match serde_json::from_slice::<Entry>(line.trim_ascii_end()) {
                 Ok(mut entry) => {
                     entry.images_mut().for_each(|image| blobs.locate(image));
                     entries.push(entry);
                 }
                 // Perhaps still being written, so it is read again next time.
                 Err(_) if !line.ends_with(b"\n") => break,
-                Err(_) => {}
+                // The header, or a line that was torn and so never counted as saved.
+                Err(error) if self.offset == 0 || error.is_eof() => {}
+                Err(_) => self.damaged_lines += 1,
             }
             self.offset += line.len() as u64;
             line.clear();
@@ -95,8 +115,8 @@ impl Transcript {
     /// Stores the entries' images, then the entries: all of them, or none.
     pub fn append(&mut self, entries: &mut [Entry]) -> io::Result<()> {
         // Until the entries name them, the images must not look unused to `wave history rm`.
-        let images_lock = self.archive.images_lock()?;
-        images_lock.lock_shared()?;
+        let locks = self.archive.locks();
+        let _no_removal = locks.against_removal()?;
         let mut lines = Vec::new();
         for entry in entries {
             entry.images_mut().try_for_each(|image| self.archive.blobs().keep(image))?;
@@ -125,6 +145,9 @@ impl Transcript {
             let _ = file.set_len(end);
         })?;
         self.offset = end + lines.len() as u64;
+        // The entries are safe, so failing at either of these must not have them written again.
+        self.open_mark = self.open_mark.take().or_else(|| locks.mark_open(&self.header.id).ok());
+        let _ = self.archive.recency().mark_used(&self.header.id);
         Ok(())
     }
 

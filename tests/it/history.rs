@@ -1,5 +1,8 @@
 //! Conversations on disk.
 
+mod removal;
+mod search;
+
 use std::fs::{self, File};
 use std::time::{Duration, SystemTime};
 
@@ -236,4 +239,35 @@ fn an_unfitted_original_in_history_is_fitted_on_the_way_out_and_not_rewritten() 
         rig.stored("images").iter().map(|file| fs::read(file).unwrap()).collect::<Vec<_>>(),
         [image]
     );
+}
+
+#[test]
+fn the_conversation_last_used_stays_the_latest_when_the_clock_steps_back() {
+    let rig = Rig::new();
+    let stamp = |id: &str, time| {
+        let path = rig.data.join(format!("conversations/{id}.jsonl"));
+        File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    };
+    rig.wave(&["first"]).exits(0);
+    let first = ids(&rig).remove(0);
+    stamp(&first, SystemTime::now() + Duration::from_secs(3600));
+    rig.wave(&["second"]).exits(0);
+    rig.wave(&["-c", "more"]).exits(0);
+    assert!(rig.server.last().text().ends_with("\nsecond\nok\nmore"));
+
+    rig.wave(&["--resume", &first, "back"]).exits(0);
+    stamp(&first, SystemTime::now() - Duration::from_secs(3600));
+    rig.wave(&["third"]).exits(0);
+    rig.wave(&["history", "rm", &ids(&rig)[0]]).exits(0);
+    assert_eq!(ids(&rig)[0], first);
+}
+
+#[test]
+fn a_stored_image_is_repaired_when_it_is_attached_again() {
+    let (rig, image) = (Rig::new(), png(64, 64, 1));
+    rig.write("a.png", &image);
+    rig.wave(&["-i", "a.png", "hi"]).exits(0);
+    fs::write(&rig.stored("images")[0], vec![0; image.len()]).unwrap();
+    rig.wave(&["-i", "a.png", "hi"]).exits(0);
+    assert_eq!(fs::read(&rig.stored("images")[0]).unwrap(), image);
 }

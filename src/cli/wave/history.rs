@@ -1,5 +1,6 @@
 //! `wave history`
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
@@ -11,15 +12,16 @@ use crate::cli::table::table;
 use crate::dialect::chat;
 use crate::records::{Failure, Message, Role, text};
 use crate::settings::folders;
-use crate::stderr::notice;
-use crate::store::{Archive, Conversation, Summary, inline};
+use crate::stderr::{count_of, notice};
+use crate::store::{Archive, Conversation, Search, Summary, inline};
 
 const AFTER_HELP: &str = "\
 An ID may be cut short while it stays unique. Nothing is ever deleted unless you ask.
 
 Examples:
   wave history list
-  wave history export 3fa9 | wave-convert -m gpt-5-mini
+  wave history search 'permission denied' docker
+  wave history export 3fa9 | wave-convert
   wave history prune --older-than 90d
 
 Exit status:
@@ -27,7 +29,7 @@ Exit status:
   1  some conversation could not be read
   2  could not run, or no such conversation";
 
-/// List, show, export and remove conversations
+/// List, search, show, export and remove conversations
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP, mut_subcommands = |action| action.after_help(AFTER_HELP))]
 pub struct Args {
@@ -39,6 +41,12 @@ pub struct Args {
 enum Action {
     /// List conversations, newest first: a table on a terminal, else records (the default)
     List,
+    /// List the conversations that hold every PHRASE, in any letter case
+    Search {
+        /// Looked for in questions, answers, what tools and subagents reported, and images' names
+        #[arg(value_name = "PHRASE", required = true)]
+        phrases: Vec<String>,
+    },
     /// Print a conversation for reading
     Show {
         /// [default: the latest in this directory]
@@ -72,12 +80,18 @@ impl Args {
         let open = |id: Option<String>| archive.reopen(id.as_deref(), &folders::working_dir()?);
         match self.action.unwrap_or(Action::List) {
             Action::List => return list(&archive, archive.ids()?.into_iter().map(|(id, _)| id)),
+            Action::Search { phrases } => {
+                let search = Search::new(&phrases).ok_or_else(|| {
+                    Failure::fatal("there is nothing to search for", "Give a word or a phrase.")
+                })?;
+                let ids = archive.ids()?.into_iter().map(|(id, _)| id);
+                return write_summaries(ids, "FOUND", |id| archive.search(id, &search));
+            }
             Action::Show { id } => show(&open(id)?)?,
             Action::Export { id } => export(&open(id)?)?,
             Action::Rm { ids } => {
-                let ids =
-                    ids.iter().map(|id| archive.find(id)).collect::<Result<Vec<_>, Failure>>()?;
-                remove(&archive, ids)?;
+                let ids = ids.iter().map(|id| archive.find(id)).collect::<Result<_, _>>()?;
+                remove(&archive, &ids)?;
             }
             Action::Prune { older_than, dry_run } => {
                 let all = archive.ids()?.into_iter();
@@ -87,7 +101,7 @@ impl Args {
                 if dry_run {
                     return list(&archive, old);
                 }
-                remove(&archive, old.collect())?;
+                remove(&archive, &old.collect())?;
             }
         }
         Ok(Status::Success)
@@ -105,13 +119,21 @@ pub fn age(text: &str) -> Result<Duration, String> {
 }
 
 fn list(archive: &Archive, ids: impl Iterator<Item = String>) -> anyhow::Result<Status> {
+    write_summaries(ids, "TITLE", |id| archive.summary(id).map(Some))
+}
+
+fn write_summaries(
+    ids: impl Iterator<Item = String>,
+    last_column: &str,
+    summarise: impl Fn(&str) -> io::Result<Option<Summary>>,
+) -> anyhow::Result<Status> {
     let mut status = Status::Success;
     let mut summaries = ids.filter_map(|id| {
         let unreadable = |error| {
             notice(format_args!("conversation {id} cannot be read: {error}"));
             status = Status::ItemFailed;
         };
-        archive.summary(&id).map_err(unreadable).ok()
+        summarise(&id).map_err(unreadable).ok()?
     });
     if io::stdout().is_terminal() {
         let row = |summary: Summary| {
@@ -121,10 +143,10 @@ fn list(archive: &Archive, ids: impl Iterator<Item = String>) -> anyhow::Result<
                 when,
                 summary.messages.to_string(),
                 summary.images.to_string(),
-                summary.title,
+                summary.excerpt.unwrap_or(summary.title),
             ]
         };
-        let table = table(["ID", "UPDATED", "MESSAGES", "IMAGES", "TITLE"], summaries.map(row));
+        let table = table(["ID", "UPDATED", "MESSAGES", "IMAGES", last_column], summaries.map(row));
         io::stdout().write_all(table.as_bytes())?;
     } else {
         let output = Output::new();
@@ -167,14 +189,8 @@ fn export(conversation: &Conversation) -> io::Result<()> {
     })
 }
 
-fn remove(archive: &Archive, mut ids: Vec<String>) -> io::Result<()> {
-    ids.sort();
-    ids.dedup();
-    archive.remove(&ids)?;
-    notice(format_args!(
-        "removed {} conversation{}",
-        ids.len(),
-        if ids.len() == 1 { "" } else { "s" }
-    ));
+fn remove(archive: &Archive, ids: &HashSet<String>) -> Result<(), Failure> {
+    archive.remove(ids)?;
+    notice(format_args!("removed {}", count_of(ids.len(), "conversation")));
     Ok(())
 }

@@ -12,5 +12,5 @@ use std::fs;
 
 use serde_json::json;
 
-use self::terminal::Terminal;
+pub use self::terminal::Terminal;
 use crate::support::{Reply, Rig, png, wait_until};

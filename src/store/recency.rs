@@ -1,0 +1,45 @@
+//! The order in which conversations were used. File times cannot give it, since clocks step back.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use super::private;
+
+const HEADER: &str = "{\"version\":1}\n";
+
+/// A file of ids, one a line, the latest last.
+pub struct Recency(pub PathBuf);
+
+impl Recency {
+    pub fn mark_used(&self, id: &str) -> io::Result<()> {
+        let text = self.text();
+        if text.lines().next_back() == Some(id) {
+            return Ok(());
+        }
+        let start = match text.chars().next_back() {
+            None => HEADER,
+            Some('\n') => "",
+            // A full disk cut the last line short.
+            Some(_) => "\n",
+        };
+        let mut file = private::open_options().append(true).create(true).open(&self.0)?;
+        file.write_all(format!("{start}{id}\n").as_bytes())
+    }
+
+    /// A number for each id, which is higher the later it was last used.
+    pub fn ranks(&self) -> HashMap<String, usize> {
+        self.text().lines().map(String::from).zip(0..).collect()
+    }
+
+    /// Leaves one line for each of `ids`, given the latest first. Nothing may append meanwhile.
+    pub fn rewrite<'a>(&self, ids: impl DoubleEndedIterator<Item = &'a str>) -> io::Result<()> {
+        let lines = ids.rev().fold(String::from(HEADER), |lines, id| lines + id + "\n");
+        private::write(&self.0, lines.as_bytes())
+    }
+
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.0).unwrap_or_default()).into_owned()
+    }
+}
