@@ -7,6 +7,7 @@ pub mod paste;
 pub mod shrink;
 pub mod wave;
 
+mod confirm;
 mod model_args;
 mod ordered;
 mod output;

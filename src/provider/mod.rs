@@ -4,6 +4,7 @@
 //! repeats what is transient, and `recovery` changes the request for what is not.
 
 mod answer;
+mod catalogue;
 mod fault;
 pub mod ollama;
 mod pace;
@@ -21,6 +22,7 @@ use serde_json::Value;
 
 use self::answer::Answer;
 pub use self::answer::{Hold, Listener, make_arguments_valid};
+pub use self::catalogue::{Catalogue, ListedModel};
 use self::fault::Fault;
 pub use self::fault::{Blame, Unanswered, cannot_see, cause};
 use self::pace::Pace;

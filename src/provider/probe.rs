@@ -32,6 +32,17 @@ pub enum VisionProbe {
     Ignores,
 }
 
+impl VisionProbe {
+    /// What to say after the model's name.
+    pub fn finding(self) -> &'static str {
+        match self {
+            Self::Sees => "sees images",
+            Self::Refuses => "does not see: its server refuses images",
+            Self::Ignores => "does not see: it named the wrong colour",
+        }
+    }
+}
+
 /// A server's list of models.
 #[derive(Deserialize)]
 struct ModelList {

@@ -111,12 +111,13 @@ impl SettingsFile {
         let value = serde_json::from_str(json).map_err(|error| explain(&error))?;
         match lenient::read(&value) {
             Ok((file, sections)) => Ok(Self { sections, ..file }),
-            // Only a parse of the text knows the line, but it skips keys that are spelt another way.
-            Err((error, path)) => Err(match serde_json::from_str::<Self>(json) {
-                Err(with_line) => explain(&with_line),
-                Ok(_) if path.is_empty() => explain(&error),
-                Ok(_) => format!("{} at {}", explain(&error), path.join(".")),
-            }),
+            Err((error, path)) => {
+                // Only a strict parse of the text knows the line, if it stops at the same fault.
+                let (fault, strict) = (explain(&error), serde_json::from_str::<Self>(json).err());
+                let with_line = strict.map(|error| explain(&error));
+                let with_path = || format!("{fault} at {}", path.join("."));
+                Err(with_line.filter(|strict| strict.starts_with(&fault)).unwrap_or_else(with_path))
+            }
         }
     }
 

@@ -1,4 +1,5 @@
-//! Reads JSON into structs whatever the case and separators of its keys.
+//! Reads JSON into structs whatever the case and separators of its keys, and whether or not its
+//! numbers and booleans are in quotes.
 //!
 //! `baseUrl`, `base_url` and `BaseURL` all mean `baseURL`. As an unknown key, each would silently
 //! send a model's requests somewhere else. The right spellings are those that serde asks for, so
@@ -79,6 +80,25 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
         self.value.deserialize_any(visitor)
     }
 
+    fn deserialize_bool<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.value.as_str().and_then(|text| text.trim().to_lowercase().parse().ok()) {
+            Some(quoted) => visitor.visit_bool(quoted),
+            None => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_u32<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_u64(visitor)
+    }
+
+    fn deserialize_u64<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
+        let text = self.value.as_str().map_or_else(|| self.value.to_string(), String::from);
+        match text.trim().trim_end_matches(".0").parse() {
+            Ok(whole) => visitor.visit_u64(whole),
+            Err(_) => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Error> {
         if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
     }
@@ -120,7 +140,7 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
 
     forward_to_deserialize_any! {
         <W: Visitor<'a>>
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
+        i8 i16 i32 i64 u8 u16 f32 f64 char str string bytes byte_buf unit unit_struct
         seq tuple tuple_struct enum identifier ignored_any
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::file::{Capabilities, McpServer, ModelEntry, Permissions, SettingsFile};
 use super::name::{EntryField, SettingName};
-use super::secrets::{HIDDEN, is_secret_option};
+use super::secrets::{HIDDEN, exported, is_secret_option};
 use super::{LayerSource, Settings, Var, shown_url};
 
 pub struct Listed {
@@ -30,6 +30,22 @@ impl Settings {
             .collect();
         listed.sort_by_key(|(value, _)| matches!(value.name, SettingName::Entry(..)));
         listed
+    }
+
+    /// The values of `lower` that another layer here replaces with different ones.
+    pub fn overriding(&self, lower: &Self) -> Vec<(SettingName, &LayerSource)> {
+        let lower = lower.in_force();
+        let differs = |value: &Listed| {
+            lower.iter().any(|(other, _)| match (&value.name, &other.name) {
+                // A key replaces the name of a key's variable, too.
+                (SettingName::Variable(Var::ApiKey), SettingName::Variable(Var::ApiKeyEnv)) => {
+                    exported(&other.exact).as_ref() != Some(&value.exact)
+                }
+                (name, other_name) => name == other_name && value.exact != other.exact,
+            })
+        };
+        let replacing = self.in_force().into_iter().filter(|(value, _)| differs(value));
+        replacing.map(|(value, source)| (value.name, source)).collect()
     }
 }
 

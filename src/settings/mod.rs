@@ -89,6 +89,11 @@ impl Settings {
         self.find(var).map(|(value, _)| value)
     }
 
+    /// Whether any layer has a value, trusted or not.
+    pub fn is_set(&self, var: Var) -> bool {
+        self.layers.iter().any(|layer| layer.file.var(var).is_some())
+    }
+
     /// A variable that must be a number above zero.
     pub fn number<N: FromStr + PartialOrd + Default>(
         &self,

@@ -160,11 +160,6 @@ impl Settings {
         Ok(Model { dialect, ..model }.at(Ok(endpoint)))
     }
 
-    /// Until the provider takes a model's own endpoint.
-    pub fn endpoint(&self, id: &str) -> Result<Endpoint, Failure> {
-        self.model(id).endpoint().cloned()
-    }
-
     /// Whether the settings choose `id`, or have an entry for it.
     pub fn names_model(&self, id: &str) -> bool {
         self.chosen_models().any(|chosen| chosen.eq_ignore_ascii_case(id))

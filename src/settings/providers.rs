@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use crate::records::Dialect;
+use crate::records::{Dialect, MediaType};
 
 #[derive(Debug)]
 pub struct KnownProvider {
@@ -13,48 +13,113 @@ pub struct KnownProvider {
     pub dialect: Dialect,
     /// The variable in which its own documentation keeps the key. A local server has none.
     pub key_variable: Option<&'static str>,
+    /// The images that it takes, where that is fewer than wave may send.
+    pub(super) formats: Option<&'static [MediaType]>,
+    pub(super) min_side: Option<u32>,
     origin: &'static str,
     /// The base's path for Chat Completions, Messages and Responses.
     paths: [&'static str; 3],
 }
 
-const fn provider(
-    (name, title): (&'static str, &'static str),
-    origin: &'static str,
-    paths: [&'static str; 3],
-    key_variable: Option<&'static str>,
-) -> KnownProvider {
-    KnownProvider { name, title, dialect: Dialect::Chat, key_variable, origin, paths }
-}
-
 const V1: [&str; 3] = ["/v1"; 3];
-const DASHSCOPE: [&str; 3] = ["/compatible-mode/v1", "/apps/anthropic", "/compatible-mode/v1"];
 const MESSAGES_APART: [&str; 3] = ["/v1", "/anthropic", "/v1"];
-const ZHIPU: [&str; 3] = ["/api/paas/v4", "/api/anthropic", "/api/v1"];
+const PNG_AND_JPEG: &[MediaType] = &MediaType::PORTABLE;
 
-#[rustfmt::skip]
-pub const PROVIDERS: [KnownProvider; 14] = [
+const DASHSCOPE: KnownProvider = KnownProvider {
+    paths: ["/compatible-mode/v1", "/apps/anthropic", "/compatible-mode/v1"],
+    formats: Some(PNG_AND_JPEG),
+    min_side: Some(11),
+    ..hosted(
+        "dashscope",
+        "Qwen on DashScope, China",
+        "https://dashscope.aliyuncs.com",
+        "DASHSCOPE_API_KEY",
+    )
+};
+const ZAI: KnownProvider = KnownProvider {
+    paths: ["/api/paas/v4", "/api/anthropic", "/api/v1"],
+    ..hosted("zai", "GLM on Z.ai", "https://api.z.ai", "ZAI_API_KEY")
+};
+
+pub static PROVIDERS: [KnownProvider; 14] = [
     KnownProvider {
         dialect: Dialect::Responses,
-        ..provider(("openai", "OpenAI"), "https://api.openai.com", V1, Some("OPENAI_API_KEY"))
+        ..hosted("openai", "OpenAI", "https://api.openai.com", "OPENAI_API_KEY")
     },
     KnownProvider {
         dialect: Dialect::Messages,
-        ..provider(("anthropic", "Anthropic"), "https://api.anthropic.com", V1, Some("ANTHROPIC_API_KEY"))
+        ..hosted("anthropic", "Anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY")
     },
-    provider(("gemini", "Google Gemini"), "https://generativelanguage.googleapis.com", ["/v1beta/openai"; 3], Some("GEMINI_API_KEY")),
-    provider(("deepseek", "DeepSeek"), "https://api.deepseek.com", ["", "/anthropic", ""], Some("DEEPSEEK_API_KEY")),
-    provider(("openrouter", "OpenRouter"), "https://openrouter.ai", ["/api/v1"; 3], Some("OPENROUTER_API_KEY")),
-    provider(("dashscope", "Qwen on DashScope, China"), "https://dashscope.aliyuncs.com", DASHSCOPE, Some("DASHSCOPE_API_KEY")),
-    provider(("dashscope-intl", "Qwen on DashScope, international"), "https://dashscope-intl.aliyuncs.com", DASHSCOPE, Some("DASHSCOPE_API_KEY")),
-    provider(("moonshot", "Kimi on Moonshot"), "https://api.moonshot.ai", MESSAGES_APART, Some("MOONSHOT_API_KEY")),
-    provider(("zai", "GLM on Z.ai"), "https://api.z.ai", ZHIPU, Some("ZAI_API_KEY")),
-    provider(("zhipu", "GLM on Zhipu, China"), "https://open.bigmodel.cn", ZHIPU, Some("ZHIPUAI_API_KEY")),
-    provider(("minimax", "MiniMax"), "https://api.minimax.io", MESSAGES_APART, Some("MINIMAX_API_KEY")),
-    provider(("ollama", "Ollama on this computer"), "http://localhost:11434", V1, None),
-    provider(("llama.cpp", "llama.cpp on this computer"), "http://localhost:8080", V1, None),
-    provider(("vllm", "vLLM on this computer"), "http://localhost:8000", V1, None),
+    KnownProvider {
+        paths: ["/v1beta/openai"; 3],
+        formats: Some(&[MediaType::Png, MediaType::Jpeg, MediaType::Webp]),
+        ..hosted(
+            "gemini",
+            "Google Gemini",
+            "https://generativelanguage.googleapis.com",
+            "GEMINI_API_KEY",
+        )
+    },
+    KnownProvider {
+        paths: ["", "/anthropic", ""],
+        ..hosted("deepseek", "DeepSeek", "https://api.deepseek.com", "DEEPSEEK_API_KEY")
+    },
+    KnownProvider {
+        paths: ["/api/v1"; 3],
+        ..hosted("openrouter", "OpenRouter", "https://openrouter.ai", "OPENROUTER_API_KEY")
+    },
+    DASHSCOPE,
+    KnownProvider {
+        name: "dashscope-intl",
+        title: "Qwen on DashScope, international",
+        origin: "https://dashscope-intl.aliyuncs.com",
+        ..DASHSCOPE
+    },
+    KnownProvider {
+        paths: MESSAGES_APART,
+        ..hosted("moonshot", "Kimi on Moonshot", "https://api.moonshot.ai", "MOONSHOT_API_KEY")
+    },
+    ZAI,
+    KnownProvider {
+        paths: ZAI.paths,
+        ..hosted("zhipu", "GLM on Zhipu, China", "https://open.bigmodel.cn", "ZHIPUAI_API_KEY")
+    },
+    KnownProvider {
+        paths: MESSAGES_APART,
+        ..hosted("minimax", "MiniMax", "https://api.minimax.io", "MINIMAX_API_KEY")
+    },
+    KnownProvider {
+        formats: Some(PNG_AND_JPEG),
+        ..local("ollama", "Ollama on this computer", "http://localhost:11434")
+    },
+    KnownProvider {
+        formats: Some(PNG_AND_JPEG),
+        ..local("llama.cpp", "llama.cpp on this computer", "http://localhost:8080")
+    },
+    local("vllm", "vLLM on this computer", "http://localhost:8000"),
 ];
+
+const fn local(name: &'static str, title: &'static str, origin: &'static str) -> KnownProvider {
+    KnownProvider {
+        name,
+        title,
+        dialect: Dialect::Chat,
+        key_variable: None,
+        formats: None,
+        min_side: None,
+        origin,
+        paths: V1,
+    }
+}
+
+const fn hosted(
+    name: &'static str,
+    title: &'static str,
+    origin: &'static str,
+    key_variable: &'static str,
+) -> KnownProvider {
+    KnownProvider { key_variable: Some(key_variable), ..local(name, title, origin) }
+}
 
 impl KnownProvider {
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -81,5 +146,25 @@ impl KnownProvider {
             Dialect::Messages => messages,
             Dialect::Responses => responses,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_base_leads_back_to_its_provider() {
+        for provider in &PROVIDERS {
+            for dialect in Dialect::ALL {
+                let base = Url::parse(&provider.base(dialect)).unwrap();
+                assert_eq!(KnownProvider::serving(&base).unwrap().name, provider.name);
+            }
+        }
+        let serving = |url| KnownProvider::serving(&Url::parse(url).unwrap());
+        let deepseek = serving("https://api.deepseek.com/v1").unwrap();
+        assert_eq!(deepseek.base(Dialect::Messages), "https://api.deepseek.com/anthropic");
+        assert!(serving("https://api.deepseek.com/beta").is_none());
+        assert!(serving("https://api.deepseek.com.test").is_none());
     }
 }

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::endpoint::{is_same_base, parse_base};
+use super::endpoint::{is_same_base, parse_base, shown_url};
 use super::file::{self, SettingsFile};
 use super::lenient::folded;
+use super::listing::shown_variable;
 use super::name::EntryField;
 use super::pairing::{Pairing, not_a_url};
+use super::providers::KnownProvider;
+use super::secrets::exported;
 use super::{Layer, LayerSource, Model, SHARED_FILE, Settings, Var, folders};
 use crate::records::{Dialect, Failure};
 use crate::store::private;
@@ -18,7 +21,6 @@ use crate::store::private;
 pub struct Server {
     base: String,
     pub dialect: Dialect,
-    /// None keeps the key that the file has for this base, if it has one.
     pub key: Option<KeySource>,
 }
 
@@ -33,6 +35,40 @@ impl Server {
     pub fn new(url: &str, dialect: Dialect) -> Result<Self, Failure> {
         let base = parse_base(url.trim()).ok_or_else(|| not_a_url("the URL", url))?;
         Ok(Self { base: base.as_str().trim_end_matches('/').into(), dialect, key: None })
+    }
+
+    pub fn shown(&self) -> String {
+        shown_url(&self.base)
+    }
+
+    pub fn provider(&self) -> Option<&'static KnownProvider> {
+        KnownProvider::serving(&parse_base(&self.base)?)
+    }
+}
+
+impl KeySource {
+    pub fn literal(key: &str) -> Result<Self, Failure> {
+        let key = key.trim();
+        if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let message = "the key is empty, or holds a space or a character that no key has";
+            return Err(Failure::fatal(message, "Copy it again, alone."));
+        }
+        Ok(Self::Literal(key.into()))
+    }
+
+    /// Refuses a variable that is not set. `$NAME` is taken for `NAME`.
+    pub fn variable(name: &str) -> Result<Self, Failure> {
+        let name = name.trim().trim_start_matches('$');
+        exported(name).map(|_| Self::Variable(name.into())).ok_or_else(|| {
+            let message = format!("the variable {} is not set", shown_variable(name));
+            Failure::fatal(message, "Give its name, not the key, and export it first.")
+        })
+    }
+
+    fn of(literal: Option<&str>, variable: Option<&str>) -> Option<Self> {
+        literal
+            .map(|key| Self::Literal(key.into()))
+            .or(variable.map(|name| Self::Variable(name.into())))
     }
 }
 
@@ -66,6 +102,28 @@ impl UserFile {
         Settings { layers: vec![layer], directory: PathBuf::new(), grant: None }
     }
 
+    /// The main model's server, with the key that this file has for it.
+    pub fn main_server(&self) -> Option<Server> {
+        let settings = self.settings();
+        let pairing = Pairing::new(&settings, settings.get(Var::Model).unwrap_or(""));
+        let server = Server::new(pairing.url()?, pairing.dialect()).ok()?;
+        Some(Server { key: self.key_for(&server), ..server })
+    }
+
+    /// A key that this file has beside the URL of `server`.
+    pub fn key_for(&self, server: &Server) -> Option<KeySource> {
+        let file = self.parsed();
+        let main = (file.var(Var::BaseUrl), file.var(Var::ApiKey), file.var(Var::ApiKeyEnv));
+        let vision = (file.var(Var::VisionBaseUrl), file.var(Var::VisionApiKey), None);
+        let entries = file.models.values().map(|entry| {
+            (entry.base_url.as_deref(), entry.api_key.as_deref(), entry.api_key_env.as_deref())
+        });
+        [main, vision].into_iter().chain(entries).find_map(|(url, literal, variable)| {
+            KeySource::of(literal, variable)
+                .filter(|_| url.is_some_and(|url| is_same_base(url, &server.base)))
+        })
+    }
+
     /// The model `id` as it would be reached on `server`. Nothing changes.
     pub fn model_on(&self, id: &str, server: &Server) -> Model {
         let mut changed = self.clone();
@@ -78,28 +136,38 @@ impl UserFile {
         self.serve(id, server);
     }
 
-    pub fn set_vision_model(&mut self, id: &str, server: &Server) {
+    pub fn set_vision_model(&mut self, id: &str, server: &Server) -> Result<(), Failure> {
         // Else the old vision model's URL and key would pass to the new one.
         self.pin_vision_model();
+        let file = self.parsed();
+        if file.var(Var::VisionApiKey).is_some() && file.var(Var::VisionBaseUrl).is_none() {
+            let message = "WAVE_VISION_API_KEY has no URL here, so it would go to the new server";
+            let hint = "Remove it, or set WAVE_VISION_BASE_URL beside it, and run this again.";
+            return Err(Failure::fatal(message, hint).at(&self.path));
+        }
         *self.variable(Var::VisionModel) = id.into();
         self.serve_alone(id, server);
+        Ok(())
     }
 
     pub fn set_vision(&mut self, id: &str, sees: bool) {
         *slot(slot(self.entry(id), "capabilities"), "vision") = sees.into();
     }
 
-    pub fn save(&self) -> Result<(), Failure> {
+    pub fn save(&mut self) -> Result<(), Failure> {
         if file::read_json(&self.path)? != self.original {
             let message = "it was changed meanwhile, so nothing was written";
             return Err(Failure::fatal(message, "Run the command again.").at(&self.path));
         }
         // A link into a folder of dotfiles stays a link.
         let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
-        private::write(&path, format!("{:#}\n", self.json).as_bytes()).map_err(|error| {
-            let hint = "Check the permissions of the file and its folder.";
-            Failure::fatal(format!("cannot be written: {error}"), hint).at(&path)
-        })
+        let text = format!("{:#}\n", self.json);
+        private::write(&path, text.as_bytes()).map(|()| self.original = Some(text)).map_err(
+            |error| {
+                let hint = "Check the permissions of the file and its folder.";
+                Failure::fatal(format!("cannot be written: {error}"), hint).at(&path)
+            },
+        )
     }
 
     /// Makes `server` the one for every model if the file has none yet, else for this one alone.
@@ -152,12 +220,29 @@ impl UserFile {
         if self.settings().model(id).dialect != server.dialect {
             *slot(self.entry(id), &EntryField::Dialect.to_string()) = server.dialect.name().into();
         }
+        if let Some(provider) = server.provider() {
+            let formats = provider
+                .formats
+                .map(|formats| formats.iter().map(|format| format.name()).collect());
+            for (limit, value) in
+                [("formats", formats), ("minSide", provider.min_side.map(Value::from))]
+            {
+                let Some(value) = value else { continue };
+                let declared = slot(slot(self.entry(id), "image"), limit);
+                if declared.is_null() {
+                    *declared = value;
+                }
+            }
+        }
     }
 
     /// Moves the vision model's variables into its entry, where they stay with that model.
     fn pin_vision_model(&mut self) {
         let file = self.parsed();
         let Some(id) = file.var(Var::VisionModel) else { return };
+        if Pairing::new(&self.settings(), id).url().is_none() {
+            return;
+        }
         let entry = file.model_entry(id).map(|(_, entry)| entry.clone()).unwrap_or_default();
         if entry.base_url.is_some() && file.var(Var::VisionBaseUrl).is_some() {
             // The variables are not this model's, and their key has its URL beside it.
@@ -213,12 +298,16 @@ fn has_loose_secret(file: &SettingsFile) -> bool {
 
 /// Leaves at most one of the two ways to give a key.
 fn set_key(object: &mut Value, [literal, variable]: [String; 2], key: Option<&KeySource>) {
-    remove(object, &literal);
-    remove(object, &variable);
-    match key {
-        Some(KeySource::Literal(key)) => *slot(object, &literal) = key.as_str().into(),
-        Some(KeySource::Variable(name)) => *slot(object, &variable) = name.as_str().into(),
-        None => {}
+    let (literal_value, variable_value) = match key {
+        Some(KeySource::Literal(key)) => (Some(key), None),
+        Some(KeySource::Variable(name)) => (None, Some(name)),
+        None => (None, None),
+    };
+    for (name, value) in [(literal, literal_value), (variable, variable_value)] {
+        match value {
+            Some(value) => *slot(object, &name) = value.as_str().into(),
+            None => remove(object, &name),
+        }
     }
 }
 

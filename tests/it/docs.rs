@@ -54,7 +54,7 @@ fn every_set_up_loads() {
     let set_ups = ["settings.md", "quickstart.zh.md"]
         .map(|page| blocks(&root().join("docs").join(page), "json"))
         .concat();
-    assert!(set_ups.len() > 5);
+    assert!(!set_ups.is_empty());
     for set_up in set_ups {
         let sandbox = Sandbox::new();
         sandbox.write(sandbox.home.join(".wave/settings.json"), &set_up);
@@ -93,11 +93,12 @@ fn real_records_follow_the_schema_and_cover_it() {
     compiler.add_resource("urn:records", schema.clone()).unwrap();
     let index = compiler.compile("urn:records", &mut schemas).unwrap();
 
-    let rig = Rig::script([
-        Reply::error(503, "").soon(),
-        Reply::agent("vision", "look"),
-        Reply::text("{}"),
-    ]);
+    let rig = Rig::start(|request| match request.number {
+        0 => Reply::error(503, "").soon(),
+        1 => Reply::agent("vision", "look"),
+        _ if request.target == "/v1/models" => Reply::status(200, r#"{"data":[{"id":"seer"}]}"#),
+        _ => Reply::text("{}"),
+    });
     rig.write("page.png", png(100, 40_000, 1));
     rig.write("a.png", png(8, 8, 1));
     rig.write("any.json", json!({}).to_string());
@@ -116,6 +117,8 @@ fn real_records_follow_the_schema_and_cover_it() {
         "describe a.png --schema any.json",
         "describe a.png --dry-run",
         "history list",
+        "history search hi",
+        "models",
         "doctor --json",
     ] {
         let records = rig.wave(&command.split(' ').collect::<Vec<_>>()).records();

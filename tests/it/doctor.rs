@@ -8,6 +8,17 @@ fn check<'a>(checks: &'a [Value], topic: &str, name: &str) -> &'a Value {
     checks.iter().find(|check| check["topic"] == topic && check["name"] == name).unwrap()
 }
 
+/// What a model that sees would answer to the probe.
+pub fn colour_of(image: &[u8]) -> &'static str {
+    let pixel = image::load_from_memory(image).unwrap().into_rgb8()[(0, 0)];
+    match pixel.0.map(|channel| channel > 100) {
+        [true, true, _] => "Yellow.",
+        [true, ..] => "Red.",
+        [_, true, _] => "Green.",
+        _ => "Blue.",
+    }
+}
+
 #[test]
 fn it_shows_each_setting_with_its_source_and_spends_no_token() {
     let rig = Rig::new();
@@ -56,16 +67,7 @@ fn problems_are_listed_with_their_next_step() {
 #[test]
 fn a_probe_finds_out_who_really_sees_whatever_is_declared() {
     let rig = Rig::start(|request| match request.body.model() {
-        "blind" => {
-            let pixel =
-                image::load_from_memory(&request.body.images()[0]).unwrap().into_rgb8()[(0, 0)];
-            Reply::text(match pixel.0.map(|channel| channel > 100) {
-                [true, true, _] => "Yellow.",
-                [true, ..] => "Red.",
-                [_, true, _] => "Green.",
-                _ => "Blue.",
-            })
-        }
+        "blind" => Reply::text(colour_of(&request.body.images()[0])),
         "eyes" => Reply::error(500, "image input is not supported"),
         _ => Reply::text("Red."),
     });
@@ -121,4 +123,18 @@ fn a_key_that_is_held_back_is_named() {
     let run =
         doctor.env("WAVE_BASE_URL", format!("{}/other", rig.server.url())).arg("doctor").run();
     assert!(run.text().contains("WAVE_API_KEY was set for another URL"));
+}
+
+#[test]
+fn a_proxy_in_use_is_named() {
+    // The rig's server plays the proxy, so the name is never looked up.
+    let rig = Rig::new();
+    rig.set("models.eyes.baseURL", "http://models.test/v1");
+    let proxy = rig.server.origin.replace("//", "//me:proxy-password@");
+    let run = rig.command("wave").env("HTTP_PROXY", proxy).args(["doctor", "--json"]).run();
+    let checks = run.exits(0).records();
+    let expected =
+        format!("http://models.test/v1 answers, through the proxy {}", rig.server.origin);
+    assert_eq!(check(&checks, "servers", "eyes")["value"], expected);
+    assert_eq!(check(&checks, "servers", "seer")["value"], rig.server.url() + " answers");
 }

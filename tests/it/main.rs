@@ -22,5 +22,6 @@ mod paste;
 mod provider;
 mod results;
 mod settings;
+mod setup;
 
 mod pixels;

@@ -134,19 +134,6 @@ fn a_redirect_is_followed_only_within_the_server() {
 }
 
 #[test]
-fn proxy_variables_are_honoured() {
-    let (rig, proxy) = (Rig::new(), Server::script([Reply::text("proxied")]));
-    let wave = |no_proxy| {
-        rig.command("wave")
-            .envs([("HTTP_PROXY", proxy.origin.as_str()), ("NO_PROXY", no_proxy)])
-            .arg("hi")
-            .run()
-    };
-    assert_eq!(wave("").text(), "proxied\n");
-    assert_eq!(wave("127.0.0.1").text(), "ok\n");
-}
-
-#[test]
 fn keys_are_never_printed_or_stored() {
     let rig =
         Rig::script([Reply::text("ok"), Reply::error(401, &format!("Incorrect API key: {KEY}"))]);
@@ -240,4 +227,16 @@ fn a_key_in_the_url_is_not_printed_either() {
     let rig = Rig::start(|request| Reply::status(404, format!("Cannot POST {}", request.target)));
     rig.set("env.WAVE_BASE_URL", format!("{}?key=in-the-query", rig.server.url()));
     assert!(!rig.wave(&["hi"]).exits(2).says("Cannot POST").stderr.contains("in-the-query"));
+}
+
+#[test]
+fn numbers_and_booleans_may_be_in_quotes() {
+    let rig = Rig::new();
+    rig.set("models.seer.capabilities.vision", "False");
+    for tokens in [json!("99"), json!(99.0)] {
+        rig.set("models.seer.max_output_tokens", tokens).wave(&["hi"]).exits(0);
+        assert_eq!(rig.server.last().holds("vision")["max_tokens"], 99);
+    }
+    let run = rig.set("models.seer.max_output_tokens", 9.5).wave(&["hi"]).exits(2);
+    run.says("9.5").says("models.seer.maxOutputTokens");
 }

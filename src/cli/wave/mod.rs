@@ -7,8 +7,9 @@ mod first_run;
 mod history;
 mod mcp;
 mod mistyped;
+mod models;
 mod results;
-
+mod setup;
 mod trust;
 
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use crate::filters::{Filter, Invocation};
 
 const AFTER_HELP: &str = "\
 Examples:
+  wave setup
   wave --paste 'Why does this build fail?'
   wave -i before.png -i after.png 'What changed?'
   git diff | wave -i mockup.png 'Does this match the mock-up?' -
@@ -46,6 +48,8 @@ enum Action {
     Describe(Box<describe::Args>),
     Results(results::Args),
     History(history::Args),
+    Setup(Box<setup::Args>),
+    Models(models::Args),
     Doctor(doctor::Args),
     Trust(trust::Args),
     Mcp(mcp::Args),
@@ -76,6 +80,8 @@ impl Command for Args {
             Some(Action::Describe(args)) => block_on(args.run()),
             Some(Action::Results(args)) => args.run(),
             Some(Action::History(args)) => args.run(),
+            Some(Action::Setup(args)) => block_on(args.run()),
+            Some(Action::Models(args)) => block_on(args.run()),
             Some(Action::Doctor(args)) => block_on(args.run()),
             Some(Action::Trust(args)) => args.run(),
             Some(Action::Mcp(args)) => block_on(args.run()),
@@ -90,7 +96,7 @@ impl Command for Args {
     fn writes_records(&self) -> bool {
         match &self.action {
             None => self.ask.writes_records(),
-            Some(Action::Trust(_) | Action::Mcp(_)) => false,
+            Some(Action::Setup(_) | Action::Trust(_) | Action::Mcp(_)) => false,
             Some(Action::Results(args)) => args.writes_records(),
             Some(Action::Doctor(args)) => args.json,
             Some(_) => true,

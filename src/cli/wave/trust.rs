@@ -1,10 +1,8 @@
 //! `wave trust`
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
-use dialoguer::Confirm;
-
-use crate::cli::Status;
+use crate::cli::{Status, confirm};
 use crate::records::text;
 use crate::settings::{Settings, trust};
 use crate::stderr::notice;
@@ -60,10 +58,7 @@ impl Args {
         if claims.is_empty() {
             notice(format_args!("{directory} has no settings that need trust"));
         } else if !self.dry_run {
-            let asks = !self.yes && io::stdin().is_terminal() && io::stderr().is_terminal();
-            if asks
-                && !Confirm::new().with_prompt("Trust these values?").default(false).interact()?
-            {
+            if !self.yes && confirm::is_possible() && !confirm::ask("Trust these values?", false)? {
                 return Ok(Status::ItemFailed);
             }
             trust::grant(&settings)?;

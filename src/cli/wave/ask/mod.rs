@@ -126,8 +126,9 @@ impl Args {
     }
 
     async fn session(&self, screen: &Arc<Screen>) -> anyhow::Result<Session> {
-        let mut settings = Settings::load()?.with_mcp_file()?;
+        let mut settings = Settings::load()?;
         first_run::complete(&mut settings, self.model.model.as_deref()).await?;
+        let settings = settings.with_mcp_file()?;
         let model = self.model.resolve(&settings)?;
         model.require_trusted_options()?;
         if !self.dry_run {

@@ -9,9 +9,10 @@ use super::line::{Check, Topic, Verdict};
 use crate::cli::model_args::ModelArgs;
 use crate::filters::{Filter, Invocation};
 use crate::paste::clipboard_backends;
+use crate::provider::transport::proxy_for;
 use crate::provider::{Provider, VisionProbe};
 use crate::records::Failure;
-use crate::settings::{Model, Settings, folders};
+use crate::settings::{Endpoint, Model, Settings, folders};
 use crate::stderr::warnings_only;
 use crate::subagents::{Hidden, Roster, VISION};
 use crate::transcode;
@@ -154,20 +155,14 @@ impl Doctor {
             if probe && answers.is_ok() {
                 probes.push(self.probe(model).await);
             }
-            servers.push(Check::of(
-                Topic::Servers,
-                &model.id,
-                answers.map(|at| format!("{} answers", at.shown())),
-            ));
+            servers.push(Check::of(Topic::Servers, &model.id, answers.map(route)));
         }
         servers.into_iter().chain(probes).collect()
     }
 
     async fn probe(&self, model: &Model) -> Check {
         let (sees, finding) = match self.provider.probe(model).await {
-            Ok(VisionProbe::Sees) => (true, "sees images"),
-            Ok(VisionProbe::Refuses) => (false, "does not see: its server refuses images"),
-            Ok(VisionProbe::Ignores) => (false, "does not see: it named the wrong colour"),
+            Ok(found) => (found == VisionProbe::Sees, found.finding()),
             Err(failure) => return Check::of(Topic::Probe, &model.id, Err::<&str, _>(failure)),
         };
         let verdict = if sees == model.sees() { Verdict::Ok } else { Verdict::Problem };
@@ -178,4 +173,10 @@ impl Doctor {
         let lines = json!({"models": {&model.id: {"capabilities": {"vision": sees}}}});
         check.hint(format!("Add to ~/.wave/settings.json: {lines}"))
     }
+}
+
+/// A failure names the proxy by itself.
+fn route(endpoint: &Endpoint) -> String {
+    let proxy = proxy_for(&endpoint.url("")).map(|proxy| format!(", through the proxy {proxy}"));
+    format!("{} answers{}", endpoint.shown(), proxy.unwrap_or_default())
 }
