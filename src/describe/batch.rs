@@ -11,10 +11,11 @@ use tokio::sync::mpsc::Receiver;
 use super::Progress;
 use super::feed::{Task, Work};
 use super::in_order::{InOrder, Print};
-use super::outage::{Blame, Outage};
+use super::outage::{Outage, Start};
+use crate::provider::{Blame, Unanswered};
 use crate::records::{Failure, Image};
 use crate::results::{Description, Digest, Key, Outcome, Results, Reused, Span, Subject};
-use crate::stderr::{notice, report};
+use crate::stderr::{count_of, notice, report};
 
 /// How long answers that are already paid for may still arrive once the batch must stop.
 const GRACE: Duration = Duration::from_secs(60);
@@ -26,7 +27,13 @@ pub enum Verdict {
     Described(Description),
     /// The call is not made in this run.
     Deferred,
-    Failed(Failure, Blame),
+    Failed(Unanswered),
+}
+
+impl Verdict {
+    pub fn failed(failure: Failure, blame: Blame) -> Self {
+        Self::Failed(Unanswered { failure, blame })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,8 +46,7 @@ pub enum Ending {
 struct Answered {
     subject: Subject,
     verdict: Verdict,
-    /// It was sent alone, to see whether the server is back.
-    is_probe: bool,
+    start: Start,
 }
 
 pub struct Batch<'a> {
@@ -85,14 +91,14 @@ impl<'a> Batch<'a> {
             }
             let may_start = running == 0
                 || (running < jobs
-                    && !self.outage.is_suspected
+                    && !self.outage.is_suspected()
                     && self.results.reserve(running + 1).is_ok());
             let step = tokio::select! {
                 task = tasks.recv(), if may_start && !is_fed => match task {
                     Some(task) => self.take(task, running).map(|to_ask| {
-                        let is_probe = self.outage.is_suspected;
+                        let start = self.outage.start();
                         in_flight.extend(to_ask.map(|(subject, image)| async move {
-                            Answered { verdict: ask(&subject.key, image).await, subject, is_probe }
+                            Answered { verdict: ask(&subject.key, image).await, subject, start }
                         }));
                     }),
                     None => {
@@ -140,30 +146,30 @@ impl<'a> Batch<'a> {
     }
 
     fn receive(&mut self, answered: Answered) -> Result<(), Failure> {
-        let Answered { subject, verdict, is_probe } = answered;
+        let Answered { subject, verdict, start } = answered;
         let image = subject.key.image.clone();
         match verdict {
             Verdict::Described(description) => {
-                self.outage.end();
+                self.outage.note_answer();
                 self.progress.update(|tally| tally.described += 1);
                 self.record(subject, Outcome::Description(description))?;
             }
             Verdict::Deferred => {
                 self.progress.update(|tally| tally.deferred += 1);
                 self.undescribed.extend(image.clone().map(|image| (image, None)));
+                self.results.defer(&subject);
             }
-            Verdict::Failed(failure, blame) => {
+            Verdict::Failed(Unanswered { failure, blame }) => {
                 match blame {
-                    Blame::Settings => return Err(failure),
-                    Blame::Request => self.outage.end(),
+                    Blame::Settings | Blame::CannotSee => return Err(failure),
+                    Blame::Request | Blame::Answer => self.outage.note_answer(),
                     // An image that has failed before proves nothing, and must not stop each rerun.
                     Blame::Server if self.results.has_failed(&subject) => {}
-                    Blame::Server | Blame::Connection if !is_probe => self.outage.suspect(),
-                    Blame::Server | Blame::Connection if self.outage.confirm() => {
-                        self.record_failure(subject, failure.clone())?;
-                        return Err(server_is_down(failure));
-                    }
-                    Blame::Server | Blame::Connection => {}
+                    Blame::Server | Blame::Unreachable => self.outage.note_failure(start),
+                }
+                if self.outage.is_certain() {
+                    self.record_failure(subject, failure.clone())?;
+                    return Err(server_is_down(failure));
                 }
                 return self.fail(subject, failure);
             }
@@ -177,8 +183,10 @@ impl<'a> Batch<'a> {
         if cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
             return Duration::ZERO;
         } else if is_watched {
-            let line =
-                format!("stopping after the {running} requests under way; Ctrl+C drops them");
+            let line = format!(
+                "stopping, with {} under way; Ctrl+C stops at once",
+                count_of(running, "request")
+            );
             self.progress.above(|| notice(line));
         }
         if is_watched || ending.is_err() { GRACE } else { SHORT_GRACE }
@@ -206,7 +214,10 @@ impl<'a> Batch<'a> {
         match self.undescribed.get(&image).cloned() {
             _ if self.reuse(&subject)? => {}
             Some(Some(failure)) => self.fail(subject, failure)?,
-            Some(None) => self.progress.update(|tally| tally.duplicates += 1),
+            Some(None) => {
+                self.progress.update(|tally| tally.duplicates += 1);
+                self.results.defer(&subject);
+            }
             None => self.waiting.entry(image).or_default().push(subject),
         }
         Ok(())

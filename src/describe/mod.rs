@@ -4,6 +4,7 @@
 //! the `describer`. What comes back is kept by [`crate::results`].
 
 mod batch;
+pub mod batch_files;
 mod describer;
 mod feed;
 mod identity;
@@ -16,7 +17,7 @@ mod select;
 pub use self::batch::{Batch, Ending, Verdict};
 pub use self::describer::{DEFAULT_PROMPT, Describer};
 pub use self::feed::Feed;
-pub use self::outage::Blame;
+
 pub use self::progress::{Progress, Tally};
 pub use self::schema::Schema;
 pub use self::select::{Exclusions, Selection};

@@ -42,6 +42,8 @@ pub struct FitOptions {
     pub tile: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub exact: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lossless: bool,
 }
 
 /// What a batch asks about each of its images.

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::log::Span;
 use crate::results::key::{Digest, Fate, Kind};
-use crate::results::{Entry, Key};
+use crate::results::{Entry, Key, Subject};
 
 /// What a group of results belongs to.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -90,15 +90,22 @@ impl Index {
         }
     }
 
-    /// The description that `owner` has for the image of `key`.
-    pub fn description(&mut self, owner: &Owner, key: &Key) -> Option<&mut Slot> {
-        let mut slots = self.slots.get_mut(owner)?.iter_mut();
-        slots.find(|slot| slot.kind == Kind::Description && slot.key.has_image_of(key))
+    /// The results of the file that `subject` names.
+    pub fn slots_of(&mut self, subject: &Subject) -> &mut [Slot] {
+        let owner =
+            self.owner(subject.path.as_deref(), &subject.key, Order::Input(subject.position));
+        self.slots.get_mut(&owner).map_or(&mut [], Vec::as_mut_slice)
+    }
+
+    /// Among them, the description of its very image.
+    pub fn description(&mut self, subject: &Subject) -> Option<&mut Slot> {
+        let mut slots = self.slots_of(subject).iter_mut();
+        slots.find(|slot| slot.kind == Kind::Description && slot.key.has_image_of(&subject.key))
     }
 
     pub fn in_order(&self) -> Vec<&Slot> {
         let mut slots: Vec<_> = self.slots.values().flatten().collect();
-        slots.sort_by_key(|slot| slot.order);
+        slots.sort_by_key(|slot| (slot.order, slot.span.start));
         slots
     }
 

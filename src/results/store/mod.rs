@@ -14,13 +14,13 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use self::file::Locked;
-use self::index::{Index, Order, Slot};
+use self::index::{Index, Order, Owner, Slot};
 use self::log::Log;
 pub use self::log::Span;
 pub use self::missing::is_missing;
-use super::key::Kind;
-use super::{Description, Digest, Entry, Job, Outcome, Subject, lines};
-use crate::records::{Failure, Usage};
+use super::key::{Fate, Kind};
+use super::{Description, Digest, Entry, Job, Key, Outcome, Subject, lines};
+use crate::records::{Extra, Failure, Usage};
 use crate::store::private;
 
 /// The least room that is set aside for one answer.
@@ -88,9 +88,7 @@ impl Results {
 
     /// Whether an earlier run tried `subject` and failed.
     pub fn has_failed(&mut self, subject: &Subject) -> bool {
-        let order = Order::Input(subject.position);
-        let owner = self.index.owner(subject.path.as_deref(), &subject.key, order);
-        let mut slots = self.index.slots.get(&owner).into_iter().flatten();
+        let mut slots = self.index.slots_of(subject).iter();
         slots.any(|slot| slot.kind == Kind::Error && slot.key.has_image_of(&subject.key))
     }
 
@@ -100,11 +98,35 @@ impl Results {
         self.append(&entry, order)
     }
 
+    /// Files a description whose image has not been met yet.
+    pub fn add_unplaced(&mut self, key: Key, description: Description) -> Result<(), Failure> {
+        let subject = Subject { position: 0, path: None, key, extra: Extra::new() };
+        let entry = Entry::new(subject, Outcome::Description(description));
+        self.append(&entry, Order::Earlier(self.log.length())).map(drop)
+    }
+
+    /// How many of those still have no path.
+    pub fn unplaced(&self) -> usize {
+        let unplaced =
+            self.index.slots.iter().filter(|(owner, _)| matches!(owner, Owner::Image(_)));
+        unplaced.flat_map(|(_, slots)| slots).filter(|slot| slot.kind == Kind::Description).count()
+    }
+
+    /// Notes that `subject` was met, and gets no new result in this run.
+    pub fn defer(&mut self, subject: &Subject) {
+        for slot in self.index.slots_of(subject) {
+            // As after a failure, what describes the file's earlier content is in doubt.
+            slot.flags.stale |= slot.key.fate(slot.kind, &subject.key, Kind::Error) == Fate::Stale;
+            if slot.key.has_image_of(&subject.key) {
+                (slot.order, slot.flags.file_missing) = (Order::Input(subject.position), false);
+            }
+        }
+    }
+
     /// Gives `subject` a description that is there already, if one is.
     pub fn reuse(&mut self, subject: &Subject) -> Result<Option<(Reused, Span)>, Failure> {
         let order = Order::Input(subject.position);
-        let owner = self.index.owner(subject.path.as_deref(), &subject.key, order);
-        let own = self.index.description(&owner, &subject.key).filter(|slot| {
+        let own = self.index.description(subject).filter(|slot| {
             !matches!(self.mode, Mode::Scratch) && slot.key.has_fit_of(&subject.key)
         });
         let own = own.map(|slot| slot.span);
@@ -116,22 +138,20 @@ impl Results {
             return Ok(None);
         }
 
-        let mut subject = subject.clone();
-        if subject.key.sent.is_none() {
-            (subject.key.fit, subject.key.sent) = (old.key.fit, old.key.sent);
+        let (mut filed, mut description) = (subject.clone(), description.clone());
+        if filed.key.sent.is_none() {
+            (filed.key.fit, filed.key.sent) = (old.key.fit, old.key.sent);
         }
-        let key = subject.key.clone();
         let is_copy = own.is_none() && (old.path().is_some() || subject.path.is_none());
-        let mut description = description.clone();
         if is_copy {
             description.usage = Usage::default();
         } else {
             // Fields that the user added to the record stay.
-            subject.extra = description.extra.clone().into_iter().chain(subject.extra).collect();
+            filed.extra = description.extra.clone().into_iter().chain(filed.extra).collect();
         }
-        let new = self.entry_for(subject, Outcome::Description(description));
+        let new = self.entry_for(filed, Outcome::Description(description));
         let span = if own.is_some() && new == old { span } else { self.append(&new, order)? };
-        if let Some(slot) = self.index.description(&owner, &key) {
+        if let Some(slot) = self.index.description(subject) {
             (slot.order, slot.flags) = (order, slot.logged_flags);
             slot.is_copy |= is_copy;
         }

@@ -43,7 +43,8 @@ fn each_image_gets_one_record_and_a_bad_one_never_stops_the_rest() {
         (&first["model"], &first["usage"]["total_tokens"], &first["version"]),
         (&json!("eyes"), &json!(15), &json!(1))
     );
-    assert_eq!((rig.server.count(), rig.server.last().tools().len()), (6, 0));
+    let asked: std::collections::BTreeSet<_> = rig.server.requests().iter().map(seed_of).collect();
+    assert_eq!((asked, rig.server.last().tools().len()), ([0, 1, 2, 3, 4, 9].into(), 0));
 }
 
 #[test]

@@ -113,3 +113,20 @@ fn a_dry_run_counts_the_failures_that_the_run_has() {
     assert_eq!(rig.server.count(), 0);
     describe(&rig, &["in"]).exits(1).says("20 failed");
 }
+
+#[test]
+fn a_dry_run_estimates_the_tokens_of_what_would_be_sent() {
+    let rig = Rig::new();
+    rig.write("shot.png", png(1120, 560, 1));
+    rig.write("copy.png", png(1120, 560, 1));
+    rig.write("long.png", png(560, 8000, 2));
+    let estimate = |args: &[&str]| {
+        let run = describe(&rig, &[args, &["--dry-run"]].concat()).exits(0).says("estimated");
+        run.record()["estimated_input_tokens"].as_u64().unwrap()
+    };
+    // 40 by 20 patches of 28 px, and the prompt.
+    assert!((800..1000).contains(&estimate(&["shot.png", "copy.png"])));
+    assert!(estimate(&["long.png"]) > 5 * estimate(&["long.png", "--no-tile"]));
+    describe(&rig, &["shot.png", "-o", "out"]).exits(0);
+    assert_eq!(estimate(&["shot.png", "-o", "out"]), 0);
+}

@@ -46,7 +46,7 @@ fn a_moved_file_is_followed_and_a_deleted_one_is_marked() {
     describe(&rig, &["in", "-o", "out"]).exits(0);
     fs::rename(rig.work.join("in"), rig.work.join("new")).unwrap();
     fs::remove_file(rig.work.join("new/0.png")).unwrap();
-    describe(&rig, &["new", "-o", "out", "--report", "r.html"]).exits(0).says("missing");
+    describe(&rig, &["new", "-o", "out", "--report", "r.html"]).exits(0).says("no file for 1");
     let summary = |record: &Value| {
         let path = std::path::Path::new(record["path"].as_str().unwrap());
         let path = path.strip_prefix(&rig.work).unwrap().to_owned();

@@ -1,6 +1,7 @@
 //! `wave describe`
 
 mod batch;
+mod batch_files;
 mod choosing;
 mod identity;
 mod released;

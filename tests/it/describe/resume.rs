@@ -9,7 +9,7 @@ const ALL: [&str; 3] = ["0.png seed 0", "1.png seed 1", "2.png seed 2"];
 fn the_same_command_skips_what_is_done_and_retries_failures() {
     let rig = with_images(
         Rig::start(
-            |request| if request.number == 1 { Reply::error(400, "no") } else { by_seed(request) },
+            |request| if request.number == 1 { Reply::text(" ") } else { by_seed(request) },
         ),
         3,
     );
@@ -17,9 +17,11 @@ fn the_same_command_skips_what_is_done_and_retries_failures() {
     assert_eq!(run(&["--dry-run"]).exits(0).record()["calls"], 3);
     assert!(!rig.work.join("out").exists());
     assert_eq!(run(&[]).exits(1).text(), "");
-    assert_eq!(brief(&results(&rig))[1], "1.png request_failed");
+    assert_eq!(brief(&results(&rig))[1], "1.png bad_answer");
     let plan = json!({"type": "plan", "images": 3, "calls": 1, "done": 2, "duplicates": 0, "failed": 0, "skipped": 0});
-    assert_eq!(run(&["--dry-run"]).record(), plan);
+    let mut counted = run(&["--dry-run"]).record();
+    counted.as_object_mut().unwrap().remove("estimated_input_tokens");
+    assert_eq!(counted, plan);
     run(&[]).exits(0);
     let finished = results(&rig);
     run(&[]).exits(0).says("3 already done");
@@ -123,7 +125,7 @@ fn the_file_is_locked_while_in_use_and_survives_a_kill() {
 
 #[test]
 fn a_description_of_what_a_file_no_longer_holds_is_marked_stale() {
-    let rig = Rig::start(|r| if r.number == 1 { Reply::error(400, "no") } else { by_seed(r) });
+    let rig = Rig::start(|r| if r.number == 1 { Reply::text(" ") } else { by_seed(r) });
     for (seed, status, text, stale) in
         [(1, 0, "seed 1", false), (2, 1, "seed 1", true), (2, 0, "seed 2", false)]
     {

@@ -42,6 +42,6 @@ fn a_models_words_never_become_a_formula() {
         assert!([&rows[0][2], &rows[1][1], &rows[2][2]].iter().all(|it| it.starts_with('\'')));
     }
     let sandbox = with_answers(&[("a.png", "a;=1".into()), ("b.png", "长".repeat(40_000).into())]);
-    let run = wave_results(&sandbox, &["export", "out"]).says("1 cells were cut");
+    let run = wave_results(&sandbox, &["export", "out"]).says("1 cell cut");
     assert!(run.text().contains(",\"a;=1\"") && rows(&sandbox)[2][1].chars().count() == 32_767);
 }

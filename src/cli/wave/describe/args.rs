@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
+use std::num::{NonZeroU16, NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -20,6 +20,7 @@ Examples:
   wave-paste | wave describe
   wave describe ~/Screenshots -j 16 -o results.jsonl --report report.html
   wave describe receipts --schema 'merchant, total float, date' --limit 3
+  wave describe photos -o results.jsonl --requests batch
   find . -name '*.png' | wave describe --prompt 'Transcribe all text' | jq -r .text
 
 Exit status:
@@ -29,6 +30,7 @@ Exit status:
   130  interrupted";
 
 const CHOOSING: &str = "Choosing what to pay for";
+const BATCH_FILES: &str = "Through a batch API";
 
 /// Describe many images, with one result each
 #[derive(clap::Args)]
@@ -74,9 +76,13 @@ pub struct Args {
     #[arg(long)]
     pub(super) no_tile: bool,
 
-    /// Keep location metadata, trailing bytes and EXIF rotation
+    /// Keep metadata, trailing bytes and EXIF rotation
     #[arg(long)]
     pub(super) exact: bool,
+
+    /// Keep every colour of a scaled PNG
+    #[arg(long)]
+    pub(super) lossless: bool,
 
     /// Print each pipeline of filters that is run
     #[arg(short, long)]
@@ -101,6 +107,19 @@ pub struct Args {
     /// Name every skipped file on stderr
     #[arg(long, help_heading = CHOOSING)]
     pub(super) list_skipped: bool,
+
+    /// Write what is still to do as a provider's batch files, and make no call
+    #[arg(long, value_name = "DIR", requires = "output", conflicts_with = "dry_run", help_heading = BATCH_FILES)]
+    pub(super) requests: Option<PathBuf>,
+
+    /// At most this many requests in a file [default: the provider's limit]
+    #[arg(long, value_name = "N", requires = "requests", help_heading = BATCH_FILES)]
+    pub(super) per_file: Option<NonZeroUsize>,
+
+    /// Check and file the output of those batches, and make no call
+    #[arg(long, value_name = "FILE", num_args = 1.., requires = "output", help_heading = BATCH_FILES)]
+    #[arg(conflicts_with_all = ["requests", "dry_run"])]
+    pub(super) answers: Vec<PathBuf>,
 }
 
 impl Args {
@@ -113,6 +132,10 @@ impl Args {
         }
         let Some(page) = &self.report else { return Ok(()) };
         report::check_target(page, self.output.as_deref())
+    }
+
+    pub(super) fn makes_calls(&self) -> bool {
+        !self.dry_run && self.requests.is_none() && self.answers.is_empty()
     }
 
     pub(super) fn selection(&self) -> Result<Selection, Failure> {

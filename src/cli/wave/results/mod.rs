@@ -11,8 +11,8 @@ use crate::cli::Status;
 use crate::filters::in_background;
 use crate::records::{Events, Failure, text};
 use crate::results::export::Table;
-use crate::results::{Closed, Results, report};
-use crate::stderr::{notice, warnings_only};
+use crate::results::{Closed, Job, Results, report};
+use crate::stderr::{count_of, notice, warnings_only};
 
 const AFTER_HELP: &str = "\
 FILE is what `wave describe -o` wrote. None of these needs a model.
@@ -82,13 +82,13 @@ impl Args {
             Action::Report { file, output } => super::block_on(make_report(&file, output)),
             Action::Prune { file, under, dry_run: true } => {
                 let count = prune(&mut Results::read(&file, None)?, &under)?;
-                notice(format_args!("{count} results would be dropped"));
+                notice(format_args!("{} would be dropped", count_of(count, "result")));
                 Ok(Status::Success)
             }
             Action::Prune { file, under, dry_run: false } => {
                 // Resuming would make the file.
                 file.metadata().map_err(|error| Failure::io(&file, &error))?;
-                let mut results = Results::resume(&file, None)?;
+                let mut results = resume(&file, None)?;
                 let count = prune(&mut results, &under)?;
                 if let (Closed::Untidy(error), 1..) = (results.close(), count) {
                     let message = format!("nothing could be dropped: {error}");
@@ -96,7 +96,7 @@ impl Args {
                         "Check that its folder can be written to, and that the disk has room.";
                     return Err(Failure::fatal(message, hint).at(&file).into());
                 }
-                notice(format_args!("{count} results dropped"));
+                notice(format_args!("{} dropped", count_of(count, "result")));
                 Ok(Status::Success)
             }
         }
@@ -107,12 +107,22 @@ impl Args {
     }
 }
 
+/// Opens a results file to change it, and says what a kill had left in it.
+pub fn resume(path: &Path, job: Option<Job>) -> Result<Results, Failure> {
+    let results = Results::resume(path, job)?;
+    for line in results.torn_lines() {
+        let path = text::one_line(&path.to_string_lossy());
+        notice(format_args!("{path}: line {line} has a record that was cut short; it is dropped"));
+    }
+    Ok(results)
+}
+
 fn export(file: &Path) -> anyhow::Result<Status> {
     let mut results = Results::read(file, None)?;
     results.mark_missing();
     let cut = Table::new(&results)?.write(io::stdout().lock())?;
     if cut > 0 {
-        notice(format_args!("{cut} cells were cut to the 32,767 characters that Excel takes"));
+        notice(format_args!("{} cut to Excel's 32,767 characters", count_of(cut, "cell")));
     }
     Ok(Status::Success)
 }
@@ -178,8 +188,8 @@ fn prune(results: &mut Results, vouched: &[PathBuf]) -> anyhow::Result<usize> {
         notice(text::one_line(&format!("kept, as it may be unmounted: {}", folder.display())));
     }
     if !pruned.doubtful.is_empty() {
-        let count = pruned.doubtful.len();
-        notice(format_args!("{count} such places; if their files are deleted, add --under DIR"));
+        let places = count_of(pruned.doubtful.len(), "such place");
+        notice(format_args!("{places}; if the files there are deleted, add --under DIR"));
     }
     Ok(pruned.dropped.len())
 }

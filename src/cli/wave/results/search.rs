@@ -103,9 +103,7 @@ impl Args {
         let wanted = self.limit.map_or(usize::MAX, usize::from);
         if usable.len() < hits.len().min(wanted) {
             let count = hits.len() - present;
-            notice(format_args!(
-                "{count} matches are left out, as their files are missing (--all)"
-            ));
+            notice(format_args!("{count} left out, whose file is missing; --all includes them"));
         }
 
         let (mut stdout, events) =
