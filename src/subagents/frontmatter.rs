@@ -147,7 +147,7 @@ impl Field<'_> {
     fn list(&self) -> Option<Vec<String>> {
         self.yaml::<Option<Vec<String>>>().unwrap_or_else(|| {
             let names = self.scalar()?;
-            let names = names.split([',', '，', ' ', '[', ']', '"', '\'']);
+            let names = names.split(|c: char| c.is_whitespace() || ",，[]\"'".contains(c));
             Some(names.filter(|name| !matches!(*name, "" | "-")).map(Into::into).collect())
         })
     }

@@ -150,7 +150,7 @@ impl Converter {
         run(command.current_dir(folder.path()), Stdio::null())?;
 
         let mut image = read_output(folder.path(), extension)?;
-        if is_libheif && is_photo {
+        if is_libheif {
             forget_rotation(&mut image);
         }
         Ok(image)
@@ -198,11 +198,17 @@ fn read_output(folder: &Path, extension: &str) -> Result<Vec<u8>, RunError> {
     Ok(program::read_bounded(file.map_err(|_| RunError::Failed("it wrote no image".into()))?)?)
 }
 
-/// libheif turns the pixels upright, and older versions also copy the tag that says to turn them.
-fn forget_rotation(jpeg: &mut [u8]) {
-    const MARK: &[u8] = b"Exif\0\0";
-    if let Some(at) = memmem::find(&jpeg[..jpeg.len().min(64)], MARK) {
-        let _ = Orientation::remove_from_exif_chunk(&mut jpeg[at + MARK.len()..]);
+/// libheif turns the pixels upright, and some versions also copy the tag that says to turn them.
+fn forget_rotation(image: &mut Vec<u8>) {
+    const IN_JPEG: &[u8] = b"Exif\0\0";
+    if image.starts_with(b"\x89PNG") {
+        let mut at = 8;
+        while let Some(&[a, b, c, d, ref kind @ ..]) = image.get(at..at + 8) {
+            let end = (at + 12 + u32::from_be_bytes([a, b, c, d]) as usize).min(image.len());
+            if kind == b"eXIf" { drop(image.drain(at..end)) } else { at = end }
+        }
+    } else if let Some(at) = memmem::find(&image[..image.len().min(64)], IN_JPEG) {
+        let _ = Orientation::remove_from_exif_chunk(&mut image[at + IN_JPEG.len()..]);
     }
 }
 

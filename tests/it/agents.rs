@@ -198,6 +198,11 @@ fn another_tools_model_inherits_unless_it_is_configured() {
 }
 
 #[test]
+fn any_kind_of_space_separates_tools() {
+    assert_eq!(load("description: d\ntools: Read,\u{a0}a\tb")["tools"], json!(["Read", "a", "b"]));
+}
+
+#[test]
 fn an_oversize_file_costs_only_itself() {
     let rig = Rig::new();
     rig.write(".wave/agents/a.md", format!("---\ndescription: d\n---\n{}", "x".repeat(1 << 20)));

@@ -66,6 +66,25 @@ fn heic_and_avif_go_through_libheif() {
 }
 
 #[test]
+fn a_photo_taken_on_its_side_is_turned_once() {
+    use image::ImageEncoder;
+
+    let sandbox = Sandbox::new();
+    let Some(()) = install(&sandbox, ["heif-convert"]) else { return };
+    let Some([encoder]) = programs(["heif-enc"]) else { return };
+    let turn_right = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let mut jpeg = Vec::new();
+    let mut writer = image::codecs::jpeg::JpegEncoder::new(&mut jpeg);
+    writer.set_exif_metadata(turn_right.into()).unwrap();
+    writer.write_image(&[90; 128 * 64 * 3], 128, 64, image::ExtendedColorType::Rgb8).unwrap();
+    let mut encode = Command::new(encoder);
+    encode.arg("-o").arg(sandbox.work.join("a.heic")).arg(sandbox.write("in.jpg", jpeg));
+    assert!(encode.output().unwrap().status.success());
+    let record = convert(&sandbox, &["a.heic"]).exits(0).record();
+    assert_eq!([&record["width"], &record["height"]], [64, 128]);
+}
+
+#[test]
 fn a_drawing_gets_a_size_that_can_be_read_and_held() {
     let sandbox = Sandbox::new();
     let Some(()) = install(&sandbox, ["rsvg-convert"]) else { return };
