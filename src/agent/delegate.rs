@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -11,38 +12,32 @@ use crate::provider::ToolSpec;
 use crate::records::{Event, Failure, Image, Message, Role};
 use crate::settings::{Model, Var};
 use crate::store::Conversation;
-use crate::subagents::{Agent, VISION};
+use crate::subagents::{Agent, Menu, Surroundings, VISION};
 use crate::tools::task_images::attach;
-use crate::tools::{Output, ReadScope, parse_arguments, read};
+use crate::tools::{Output, ReadScope, parse_arguments, read, schema_of};
 
 pub const NAME: &str = "Agent";
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Arguments {
-    #[serde(default)]
-    description: String,
-    #[serde(default)]
-    prompt: String,
+    /// The task in a few words
+    #[schemars(with = "String")]
+    description: Option<String>,
+    /// The whole task, with the paths it needs
+    #[schemars(with = "String")]
+    prompt: Option<String>,
     subagent_type: String,
 }
 
 /// None when there is no agent to call.
 pub fn spec(agents: &[Agent]) -> Option<ToolSpec> {
-    let lines: Vec<_> = agents.iter().map(|a| format!("- {}: {}", a.name, a.description)).collect();
-    let names: Vec<_> = agents.iter().map(|agent| &agent.name).collect();
-    (!agents.is_empty()).then(|| ToolSpec {
-        name: NAME.into(),
-        description: format!("Hands a task to a subagent and returns its answer. Subagents:\n{}", lines.join("\n")),
-        parameters: json!({
-            "type": "object",
-            "properties": {
-                "description": {"type": "string", "description": "The task in a few words"},
-                "prompt": {"type": "string", "description": "The whole task, with the paths it needs"},
-                "subagent_type": {"type": "string", "enum": names},
-            },
-            "required": ["description", "prompt", "subagent_type"],
-        }),
-    })
+    let (menu, mut parameters) = (Menu::of(agents), schema_of::<Arguments>());
+    if let Some(names) = menu.names {
+        parameters["properties"]["subagent_type"]["enum"] = json!(names);
+    }
+    let about = "Hands a task to a subagent and returns its answer. Subagents:";
+    let description = format!("{about}\n{}", menu.text);
+    (!agents.is_empty()).then(|| ToolSpec { name: NAME.into(), description, parameters })
 }
 
 impl Runtime {
@@ -67,7 +62,7 @@ impl Runtime {
         scope: &ReadScope,
     ) -> Result<Output, Failure> {
         let Arguments { description, prompt, subagent_type } = parse_arguments(arguments)?;
-        let task = if prompt.trim().is_empty() { description } else { prompt };
+        let task = prompt.filter(|it| !it.trim().is_empty()).or(description).unwrap_or_default();
         self.delegate(&subagent_type, &main.model, task, None, scope).await.map(Output::from)
     }
 
@@ -104,15 +99,17 @@ impl Runtime {
         let answer = self.take_turn(&participant, &mut conversation, None).await;
         let (seconds, usage) =
             (started.elapsed().as_secs_f64(), answer.as_ref().map(|a| a.usage).unwrap_or_default());
+        // The report is also shown, and --auto-describe passes it on without a tool call.
+        let report = answer.map(|answer| self.settings.known_secrets().hide(answer.text.trim()));
         self.events.emit(Event::AgentEnd {
             agent: name,
             model: id,
             seconds,
             usage,
-            ok: answer.is_ok(),
-            text: answer.as_ref().ok().map(|answer| answer.text.trim().into()),
+            ok: report.is_ok(),
+            text: report.as_ref().ok().cloned(),
         });
-        Ok(format!("{}\n{}", attached.text, answer?.text.trim()).trim().into())
+        Ok(format!("{}\n{}", attached.text, report?).trim().into())
     }
 
     fn subagent(&self, agent: Agent, model: Model, scope: &ReadScope) -> Participant {
@@ -131,12 +128,11 @@ impl Runtime {
     }
 
     async fn run_wave_agents(&self, main: &Model, action: &[&str]) -> Result<Vec<Agent>, Failure> {
-        let invocation = Invocation::new(Filter::Agents)
-            .option("--model", Some(&main.id))
-            .flag("--text-only", !main.sees())
-            .args(action);
+        let invocation = Invocation::new(Filter::Agents).flag("--resolved", true).args(action);
+        let resolved = serde_json::to_vec(&Surroundings::new(&self.settings, main));
+        let resolved = resolved.map_err(|error| Filter::Agents.unusable(error))?;
         let events = self.events.clone();
-        let records = in_background(move || invocation.start().answer(&[], &events)).await?;
+        let records = in_background(move || invocation.start().answer(&resolved, &events)).await?;
         let agents = serde_json::Deserializer::from_slice(&records).into_iter();
         agents.collect::<Result<_, _>>().map_err(|error| Filter::Agents.unusable(error))
     }

@@ -130,8 +130,9 @@ impl Runtime {
         participant: &Participant,
         conversation: &mut Conversation,
     ) {
-        let scope =
-            ReadScope::new(&self.roots, conversation).inherit(participant.inherited.as_ref());
+        let scope = ReadScope::new(&self.roots, conversation)
+            .inherit(participant.inherited.as_ref())
+            .hiding(self.settings.known_secrets());
         let (run, refused) = calls.split_at(calls.len().min(MAX_CALLS));
         let running: Vec<_> = run.iter().map(|call| self.run(call, participant, &scope)).collect();
         let mut results = stream::iter(running).buffered(CALLS_AT_ONCE);
@@ -180,6 +181,7 @@ impl Runtime {
         let is_error = result.is_err();
         let Output { text, images } =
             result.unwrap_or_else(|failure| format!("Error: {}", failure.for_model()).into());
+        let text = scope.secrets.hide(&text);
         self.events.emit(Event::ToolResult {
             id: id.clone(),
             name: name.clone(),

@@ -10,7 +10,7 @@ mod source;
 mod stream;
 
 pub use self::clipboard::{Content, backends as clipboard_backends, read as read_clipboard};
-pub use self::folder::{Found, is_system_folder, walk, walk_except};
+pub use self::folder::{Found, is_system_folder, walk_except};
 pub use self::locate::{fold_spaces, locate};
 pub use self::mentions::{Mention, mentioned_paths, missing_images};
 pub use self::question::QuestionInput;

@@ -60,6 +60,18 @@ impl Source {
             None => Self::Path(argument.into()),
         }
     }
+
+    /// How many records it gives, found without decoding anything.
+    pub fn count(&self, convert: bool) -> usize {
+        let pages = |file: &Path| Document::at(file)?.ok()?.select(None).ok();
+        match self {
+            Self::Path(folder) if folder.is_dir() => {
+                in_folder(folder, convert).map(|source| source.count(convert)).sum()
+            }
+            Self::Path(file) if convert => pages(file).map_or(1, |pages| pages.len()),
+            _ => 1,
+        }
+    }
 }
 
 impl Paster {
@@ -75,14 +87,7 @@ impl Paster {
     }
 
     fn folder(self, folder: &Path) -> Images {
-        let sources = walk(folder).filter_map(move |found| match found {
-            Found::Image(file) => Some(Source::Path(file)),
-            Found::Skipped(file) => (self.convert && OtherFormat::of_file(&file).is_some())
-                .then_some(Source::Path(file)),
-            Found::Excluded(_) => None,
-            Found::Unreadable(failure) => Some(Source::Bad(failure)),
-        });
-        let mut sources = sources.peekable();
+        let mut sources = in_folder(folder, self.convert).peekable();
         // Silence would let a later stage answer as if it had seen the images.
         let none = sources.peek().is_none().then(|| Source::Bad(no_images().at(&absolute(folder))));
         Box::new(sources.chain(none).flat_map(move |source| self.images(source)))
@@ -177,6 +182,17 @@ impl Paster {
     fn save(self, data: &Data) -> Option<PathBuf> {
         (self.delivery == Delivery::Path).then(|| temp::save(data).ok())?
     }
+}
+
+fn in_folder(folder: &Path, convert: bool) -> impl Iterator<Item = Source> + use<> {
+    walk(folder).filter_map(move |found| match found {
+        Found::Image(file) => Some(Source::Path(file)),
+        Found::Skipped(file) if convert && OtherFormat::of_file(&file).is_some() => {
+            Some(Source::Path(file))
+        }
+        Found::Skipped(_) | Found::Excluded(_) => None,
+        Found::Unreadable(failure) => Some(Source::Bad(failure)),
+    })
 }
 
 fn one(image: Result<Image, Failure>) -> Images {

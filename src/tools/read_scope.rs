@@ -18,7 +18,8 @@ pub struct ReadScope {
     pub(super) images: Vec<Image>,
     /// Those of the latest message that had any.
     pub(super) latest: Vec<Image>,
-    pub(super) secrets: Secrets,
+    /// The keys that no tool's result may hold.
+    pub secrets: Secrets,
 }
 
 /// The images are one, or a document's pages in order.

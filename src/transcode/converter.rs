@@ -47,12 +47,6 @@ pub fn installed() -> Vec<Support> {
     [Heic, Avif, Pdf, Svg].map(support).into()
 }
 
-/// Fails as converting `format` would, if that is for want of a program.
-pub fn check_installed(format: OtherFormat) -> Result<(), Failure> {
-    let lacks = |support: &Support| support.format == format && support.program.is_err();
-    if installed().iter().any(lacks) { Err(none_installed(format)) } else { Ok(()) }
-}
-
 /// Best first. Only rsvg-convert gets an SVG: others load the files and addresses that it names.
 fn candidates(format: OtherFormat) -> &'static [Converter] {
     use Converter::*;
@@ -150,7 +144,7 @@ impl Converter {
         run(command.current_dir(folder.path()), Stdio::null())?;
 
         let mut image = read_output(folder.path(), extension)?;
-        if is_libheif {
+        if is_libheif && is_turned(bytes) {
             forget_rotation(&mut image);
         }
         Ok(image)
@@ -189,6 +183,12 @@ fn limit_memory(child: &std::process::Child) {
 fn is_opaque_photo(bytes: &[u8]) -> bool {
     let alpha_planes: [&[u8]; 2] = [b"urn:mpeg:hevc:2015:auxid:1", b"systems:auxiliary:alpha"];
     bytes.len() >= PHOTO_BYTES && alpha_planes.iter().all(|urn| memmem::find(bytes, urn).is_none())
+}
+
+/// Whether a HEIC or AVIF has its own orders to rotate or mirror.
+fn is_turned(bytes: &[u8]) -> bool {
+    let boxes: [&[u8]; 2] = [b"\0\0\0\x09irot", b"\0\0\0\x09imir"];
+    boxes.iter().any(|name| memmem::find(bytes, name).is_some())
 }
 
 /// libheif numbers its outputs when a file holds several images.

@@ -12,7 +12,7 @@ mod pdf;
 mod svg;
 mod tiff;
 
-pub use self::converter::{check_installed, installed};
+pub use self::converter::installed;
 pub use self::document::Document;
 pub use self::pages::PageRange;
 use crate::images::OtherFormat;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Rig, Run, RunExt, utf16};
+use crate::support::{Reply, Rig, Run, RunExt, utf16};
 
 fn agents(rig: &Rig, args: &[&str]) -> Run {
     rig.command("wave-agents").args(args).run()
@@ -225,4 +225,37 @@ fn warnings_and_suggestions_are_few_however_many_agents_there_are() {
     }
     let run = agents(&rig, &["show", "agnet-217"]).exits(1).says("290 more").says(": agent-217,");
     assert!(run.stderr.lines().count() < 15 && run.stdout.len() < 500);
+}
+
+#[test]
+fn a_model_is_told_of_few_agents_with_vision_first_and_can_call_any() {
+    let rig = Rig::script([Reply::agent("a628", "go"), Reply::text("ok")]);
+    for number in 0..629 {
+        let file =
+            format!("---\ndescription: {}\nmodel: sonnet\n---\nI am {number}", "图表 ".repeat(150));
+        rig.write(rig.home.join(format!(".claude/agents/a{number}.md")), file);
+    }
+    rig.write(".wave/agents/zebra.md", "---\ndescription: ours\n---\n");
+    rig.wave(&["-m", "blind", "hi"]).exits(0);
+    let tool = rig.server.body(0)["tools"][0]["function"].clone();
+    let lines: Vec<_> = tool["description"].as_str().unwrap().lines().collect();
+    assert!(lines[1].starts_with("- vision: ") && lines[2] == "- zebra: ours", "{lines:?}");
+    assert!(tool.to_string().len() < 12_000 && lines[41].starts_with("591 more"));
+    assert_eq!(rig.server.body(1).holds("I am 628").model(), "blind");
+}
+
+#[test]
+fn settings_that_change_in_mid_turn_do_not_reach_an_agent() {
+    let files = std::sync::Arc::new(std::sync::OnceLock::new());
+    let project = std::sync::Arc::clone(&files);
+    let rig = Rig::start(move |request| {
+        if request.number > 0 {
+            return Reply::text("ok");
+        }
+        std::fs::write::<&std::path::PathBuf, _>(project.get().unwrap(), "{ broken").unwrap();
+        Reply::agent("vision", "look")
+    });
+    files.set(rig.write(".wave/settings.json", "{}")).unwrap();
+    rig.wave(&["-m", "blind", "hi"]).exits(0);
+    assert_eq!(rig.server.models(), ["blind", "eyes", "blind"]);
 }

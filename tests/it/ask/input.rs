@@ -292,3 +292,16 @@ fn more_new_images_than_a_request_takes_are_refused() {
     rig.command("wave-convert").write_stdin("a.png\na.png\n").run().exits(1).says("2 images");
     assert_eq!(rig.server.count(), 0);
 }
+
+#[test]
+fn too_many_images_are_refused_before_any_filter_runs() {
+    let rig = Rig::new();
+    let record =
+        |number| json!({"type": "image", "path": rig.write(format!("in/{number}.png"), "")});
+    let records: String = (0..400).map(|number| format!("{}\n", record(number))).collect();
+    let named = rig.wave(&["-v", "-i", "in", "hi"]);
+    let piped = rig.command("wave").args(["-v", "hi"]).write_stdin(records).run();
+    for run in [named, piped] {
+        assert!(!run.exits(1).says("400 images").stderr.contains("wave-shrink"));
+    }
+}

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::*;
-use crate::support::utf16;
+use crate::support::{KEY, files_in, read_text, utf16};
 
 /// A model that makes one `Read` call with `arguments`, in each run.
 fn reader(arguments: Value) -> Rig {
@@ -221,4 +221,28 @@ fn started_in_the_root_a_programs_own_state_is_out_of_reach() {
 fn other_conversations_are_out_of_reach() {
     let rig = reader(json!({"file_path": "../home/data"}));
     assert!(result(&rig, &["--add-dir", "../home", "hi"]).contains("outside the folders"));
+}
+
+#[test]
+fn no_known_key_reaches_a_model_or_the_history() {
+    const OTHER: &str = "sk-another-providers";
+    let rig = Rig::script([
+        Reply::calls([
+            ("Read", json!({"file_path": "notes"})),
+            ("Read", json!({"file_path": "."})),
+        ]),
+        Reply::agent("helper", "go"),
+        Reply::text(&format!("It is {KEY}")),
+        Reply::text("ok"),
+    ]);
+    rig.write(".wave/agents/helper.md", "---\ndescription: d\n---\n");
+    rig.write("notes", utf16(&format!("a={KEY} b={OTHER}\n{}{KEY}", "x".repeat(3992))));
+    rig.write(format!("{KEY}.txt"), "");
+    let run =
+        rig.command("wave").env("OPENAI_API_KEY", OTHER).args(["--json", "hi"]).run().exits(0);
+    let sent = rig.server.last().holds("a=(hidden) b=(hidden)").holds("It is (hidden)").text();
+    let stored = files_in(&rig.data.join("conversations")).into_iter().map(read_text).collect();
+    for text in [sent, stored, run.text().into(), run.stderr.clone()] {
+        assert!(!text.contains(&KEY[..7]) && !text.contains(OTHER), "{text}");
+    }
 }

@@ -98,3 +98,12 @@ fn doctor_lists_the_converters_that_are_there() {
         value("--convert PDF").contains("pdftoppm") && value("--convert SVG").contains("librsvg")
     );
 }
+
+#[test]
+fn more_pages_than_a_question_takes_are_refused_before_any_is_drawn() {
+    let rig = crate::support::Rig::new();
+    let Some(()) = install(&rig, ["pdftoppm", "pdfinfo"]) else { return };
+    rig.write("a.pdf", pdf(150));
+    rig.wave(&["--convert", "-i", "a.pdf", "hi"]).exits(1).says("150 images");
+    assert_eq!(calls(&rig, "pdftoppm"), 0);
+}

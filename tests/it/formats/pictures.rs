@@ -82,6 +82,19 @@ fn a_photo_taken_on_its_side_is_turned_once() {
     assert!(encode.output().unwrap().status.success());
     let record = convert(&sandbox, &["a.heic"]).exits(0).record();
     assert_eq!([&record["width"], &record["height"]], [64, 128]);
+
+    // A converter that has obeyed the file's own `irot`, and also copies the tag.
+    let mut upright = Vec::new();
+    let mut writer = image::codecs::png::PngEncoder::new(&mut upright);
+    writer.set_exif_metadata(turn_right.into()).unwrap();
+    writer.write_image(&[90; 2 * 4], 2, 4, image::ExtendedColorType::L8).unwrap();
+    sandbox.stand_in(
+        "heif-convert",
+        &format!("cp '{}' \"$2\"", sandbox.write("out", upright).display()),
+    );
+    sandbox.write("b.heic", [HEIC_START, b"\0\0\0\x09irot\x03"].concat());
+    let record = convert(&sandbox, &["b.heic"]).exits(0).record();
+    assert_eq!([&record["width"], &record["height"]], [2, 4]);
 }
 
 #[test]

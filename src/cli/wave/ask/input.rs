@@ -9,7 +9,10 @@ use super::piped::{self, Piped};
 use crate::cli::output::Outcome;
 use crate::cli::wave::mistyped;
 use crate::filters::{Ingest, in_background};
+use crate::paste::Source;
 use crate::records::{Code, Failure, Input};
+use crate::request::RequestBudget;
+use crate::settings::Model;
 use crate::stderr::notice;
 use crate::transcode::split;
 
@@ -63,8 +66,14 @@ impl Args {
         Ok(Piped::default())
     }
 
-    /// The files, the clipboard and what was piped in, through the way in.
-    pub async fn attachments(&self, piped: Vec<Input>, ingest: Ingest) -> Vec<Outcome> {
+    /// The files, the clipboard and what was piped in, through the way in. More than `model` takes
+    /// are refused before any is decoded.
+    pub async fn attachments(
+        &self,
+        piped: Vec<Input>,
+        model: &Model,
+        ingest: Ingest,
+    ) -> Vec<Outcome> {
         let (upstream, piped): (Vec<_>, Vec<_>) =
             piped.into_iter().partition(|input| matches!(input, Input::Upstream(_)));
         let mut records: Vec<_> = piped.into_iter().map(Into::into).collect();
@@ -73,18 +82,24 @@ impl Args {
             let hint = "Pipe one in, or drop `-i -`.";
             records.push(Err(Failure::new(Code::NoImage, "stdin holds no image", hint)));
         }
-        let paste = self.paste;
+        let (paste, model) = (self.paste, model.clone());
         let fitted = in_background(move || {
             if ingest.convert {
                 let pages = |record: Result<_, _>| record.map_or_else(|it| vec![Err(it)], split);
                 records = records.into_iter().flat_map(pages).collect();
             }
+            let named =
+                files.iter().map(|file| Source::from_arg(file.clone()).count(ingest.convert));
+            let count = named.sum::<usize>() + usize::from(paste) + records.len();
+            if let Err(failure) = RequestBudget::admit(&model, count) {
+                return vec![Err(failure)];
+            }
             let files = if files.is_empty() { Vec::new() } else { ingest.sources(&files) };
             let pasted = if paste { ingest.sources(&[]) } else { Vec::new() };
-            [files, pasted, ingest.records(records)].into_iter().flatten()
+            [files, pasted, ingest.records(records)].into_iter().flatten().collect()
         });
         let upstream = upstream.into_iter().map(|input| Outcome::of(input, Ok));
-        fitted.await.map(Outcome::from).chain(upstream).collect()
+        fitted.await.into_iter().map(Outcome::from).chain(upstream).collect()
     }
 
     fn has_images(&self) -> bool {

@@ -105,7 +105,9 @@ impl Args {
         let mut session = self.session(&screen).await?;
         let status = if self.is_chat() {
             let ingest = self.ingest(&session.runtime.settings, &session.runtime.events);
-            match self.all_or_none(self.input.attachments(Vec::new(), ingest.clone()).await)? {
+            match self.all_or_none(
+                self.input.attachments(Vec::new(), &session.model, ingest.clone()).await,
+            )? {
                 Some(images) => {
                     let chat = Chat::open(&mut session, &screen, archive()?, ingest)?;
                     chat.run(images).await.map(|()| Status::Success).map_err(Into::into)
@@ -190,6 +192,7 @@ impl Args {
         let (images, participant) = tokio::join!(
             self.input.attachments(
                 attachments,
+                &session.model,
                 self.ingest(&session.runtime.settings, &session.runtime.events)
             ),
             session.prepare(),
