@@ -36,6 +36,9 @@ pub trait Api: Sync {
         None
     }
 
+    /// Renames the options that a user may have set while the model spoke another dialect.
+    fn adopt_options(&self, request: &mut Request);
+
     /// The body for a request whose images have passed the gate.
     fn body(&self, request: &Request) -> Value;
 

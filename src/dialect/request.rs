@@ -62,6 +62,16 @@ impl Request {
         names.iter().any(|name| self.fields.contains_key(*name) || self.options.contains_key(*name))
     }
 
+    /// Gives the user's cap under `options` the name that this dialect has for it.
+    pub(super) fn name_cap_option(&mut self, own: &str) {
+        for name in ["max_tokens", "max_completion_tokens", "max_output_tokens"] {
+            if let Some(cap) = self.options.get(name).filter(|cap| cap.is_number()).cloned() {
+                self.options.remove(name);
+                self.options.entry(own.into()).or_insert(cap);
+            }
+        }
+    }
+
     /// The body: the model, then `content`, then wave's `own` fields with the user's.
     pub(super) fn assemble(
         &self,

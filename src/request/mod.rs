@@ -106,6 +106,7 @@ impl Converter {
     fn with_settings(&self, mut request: Request) -> Request {
         request.model.clone_from(&self.model.id);
         request.options.clone_from(&self.model.options);
+        dialect::api(self.model.dialect).adopt_options(&mut request);
         let cap = self.model.max_output_tokens.map(|tokens| Cap { tokens, by_newer_name: false });
         request.cap = request.cap.or(cap);
         reasoning::keep_own(&mut request.messages, self);

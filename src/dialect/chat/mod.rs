@@ -29,6 +29,12 @@ impl Api for Chat {
         "chat/completions"
     }
 
+    fn adopt_options(&self, request: &mut Request) {
+        if request.options.contains_key("max_output_tokens") {
+            request.name_cap_option("max_tokens");
+        }
+    }
+
     fn body(&self, request: &Request) -> Value {
         write::body(request)
     }

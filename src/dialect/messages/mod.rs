@@ -36,6 +36,10 @@ impl Api for Messages {
         Some(write::DEFAULT_CAP)
     }
 
+    fn adopt_options(&self, request: &mut Request) {
+        request.name_cap_option("max_tokens");
+    }
+
     fn body(&self, request: &Request) -> Value {
         write::body(request)
     }

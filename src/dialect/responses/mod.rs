@@ -4,7 +4,7 @@ mod stream;
 mod write;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Api, Reader, Request, chat, content};
 use crate::records::{ImageLocation, Message, Part, Role, WireImage};
@@ -18,6 +18,13 @@ impl Api for Responses {
 
     fn path(&self) -> &'static str {
         "responses"
+    }
+
+    fn adopt_options(&self, request: &mut Request) {
+        request.name_cap_option("max_output_tokens");
+        if let Some(effort) = request.options.remove("reasoning_effort").filter(Value::is_string) {
+            request.options.entry("reasoning".into()).or_insert(json!({"effort": effort}));
+        }
     }
 
     fn body(&self, request: &Request) -> Value {
