@@ -153,7 +153,7 @@ impl Session {
         question.images = question.images.into_iter().map(with_hash).collect();
         let (mut message, typed) = (question.message(), question.typed_paths());
         if self.auto_describe && participant.has_vision_agent() && !question.images.is_empty() {
-            message.parts.extend(self.describe(&question, &typed).await.map(Part::text));
+            message.parts.push(Part::text(self.describe(&question, &typed).await?));
         }
         self.conversation.push(message, typed);
         self.runtime.take_turn(&participant, &mut self.conversation, Some(listener)).await
@@ -173,7 +173,8 @@ impl Session {
         }
     }
 
-    async fn describe(&self, question: &Question, typed: &[PathBuf]) -> Option<String> {
+    /// Fails if the subagent does, since the main model would then answer without the images.
+    async fn describe(&self, question: &Question, typed: &[PathBuf]) -> Result<String, Failure> {
         let scope = ReadScope::new(&self.runtime.roots, &self.conversation)
             .with_question(&question.images, typed);
         let task = match question.message().text().as_str() {
@@ -181,17 +182,8 @@ impl Session {
             asked => format!("Describe what you see, with all that this question needs: {asked}"),
         };
         let images = Some(question.images.clone());
-        match self.runtime.delegate(VISION, &self.model, task, images, &scope).await {
-            Ok(description) => {
-                Some(format!("[The vision subagent has looked, and reports: {description}]"))
-            }
-            Err(failure) => {
-                self.runtime
-                    .events
-                    .warn(format!("--auto-describe failed: {}", failure.for_model()));
-                None
-            }
-        }
+        let report = self.runtime.delegate(VISION, &self.model, task, images, &scope).await?;
+        Ok(format!("[The vision subagent has looked, and reports: {report}]"))
     }
 
     fn check(&self, question: &Question, participant: &Participant) -> Result<(), Failure> {

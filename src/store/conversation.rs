@@ -105,14 +105,29 @@ impl Conversation {
         self.entries.push(Entry::Trimmed { model: model.map(Into::into), trim });
     }
 
+    /// What has given way for the model `reader`. Restoring an image from those turns undoes it.
     pub fn trim_for(&self, reader: &str) -> Trim {
-        let found = self.in_force().into_iter().rev().find_map(|entry| match entry {
-            Entry::Trimmed { model, trim } if model.as_deref().is_none_or(|it| it == reader) => {
-                Some(trim)
+        let (mut found, mut turns, mut turn_of) = (Trim::default(), 0, BTreeMap::new());
+        for entry in self.in_force() {
+            match entry {
+                Entry::Message { message, .. } => {
+                    turns += usize::from(message.role == Role::User);
+                    turn_of.extend(message.images().map(|image| (image.number(), turns)));
+                }
+                Entry::Trimmed { model, trim }
+                    if model.as_deref().is_none_or(|it| it == reader) =>
+                {
+                    found.clone_from(trim);
+                }
+                Entry::Restored { image }
+                    if turn_of.get(image).is_some_and(|&turn| turn <= found.noted_turns) =>
+                {
+                    found = Trim::default();
+                }
+                _ => {}
             }
-            _ => None,
-        });
-        found.cloned().unwrap_or_default()
+        }
+        found
     }
 
     pub fn add_usage(&mut self, model: &str, usage: Usage) {

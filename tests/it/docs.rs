@@ -97,7 +97,7 @@ fn real_records_follow_the_schema_and_cover_it() {
         0 => Reply::error(503, "").soon(),
         1 => Reply::agent("vision", "look"),
         _ if request.target == "/v1/models" => Reply::status(200, r#"{"data":[{"id":"seer"}]}"#),
-        _ => Reply::text("{}"),
+        _ => Reply::text("<think>hm</think>{}"),
     });
     rig.write("page.png", png(100, 40_000, 1));
     rig.write("a.png", png(8, 8, 1));

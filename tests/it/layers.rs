@@ -20,12 +20,14 @@ fn imports(source: &str) -> Vec<&str> {
 fn a_module_imports_only_from_those_listed_before_it() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let listing = read_text(root.join("lib.rs"));
-    let declared = listing.lines().filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod "));
+    let declared =
+        listing.lines().filter_map(|line| line.trim_start_matches("pub ").strip_prefix("mod "));
     let order: Vec<_> = declared.map(|name| name.trim_end_matches(';')).collect();
     let rank = |name: &str| order.iter().position(|module| *module == name);
 
     let mut checked = 0;
-    for file in files_in(&root).iter().filter(|file| file.extension().is_some_and(|it| it == "rs")) {
+    for file in files_in(&root).iter().filter(|file| file.extension().is_some_and(|it| it == "rs"))
+    {
         let top = Path::new(file.strip_prefix(&root).unwrap().iter().next().unwrap());
         let Some(own) = rank(top.file_stem().unwrap().to_str().unwrap()) else { continue };
         for import in imports(&read_text(file)) {

@@ -16,6 +16,7 @@ mod doctor;
 #[cfg(unix)]
 mod formats;
 mod history;
+mod layers;
 mod manuals;
 mod mcp;
 mod paste;

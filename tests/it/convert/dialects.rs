@@ -130,7 +130,8 @@ fn chat_messages_are_translated() {
 fn options_keep_their_meaning_when_the_dialect_changes() {
     let rig = Rig::new();
     rig.set("models.seer.options", json!({"max_completion_tokens": 7, "reasoning_effort": "low"}));
-    let [messages, responses] = ["messages", "responses"].map(|it| convert(&rig, &["--dialect", it], user("hi")));
+    let [messages, responses] =
+        ["messages", "responses"].map(|it| convert(&rig, &["--dialect", it], user("hi")));
     assert_eq!([&messages["max_tokens"], &responses["max_output_tokens"]], [7, 7]);
     assert_eq!(responses["reasoning"]["effort"], "low");
     assert!([messages, responses].iter().all(|body| body.get("max_completion_tokens").is_none()));

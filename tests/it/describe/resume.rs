@@ -8,9 +8,7 @@ const ALL: [&str; 3] = ["0.png seed 0", "1.png seed 1", "2.png seed 2"];
 #[test]
 fn the_same_command_skips_what_is_done_and_retries_failures() {
     let rig = with_images(
-        Rig::start(
-            |request| if request.number == 1 { Reply::text(" ") } else { by_seed(request) },
-        ),
+        Rig::start(|request| if request.number == 1 { Reply::text(" ") } else { by_seed(request) }),
         3,
     );
     let run = |more: &[&str]| describe(&rig, &[&["in", "-j", "1", "-o", "out"], more].concat());

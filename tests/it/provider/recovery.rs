@@ -110,6 +110,10 @@ fn a_subagent_never_answers_without_its_image() {
     rig.write("a.png", png(4, 4, 1));
     rig.wave(&["-m", "blind", "-i", "a.png", "hi"]).exits(0);
     assert!(rig.server.last().tool_results()[0].contains("refused the image"));
+    assert_eq!(
+        rig.wave(&["-m", "blind", "--auto-describe", "-i", "a.png", "hi"]).exits(1).text(),
+        ""
+    );
 }
 
 #[test]
