@@ -103,6 +103,17 @@ impl<'a> Band<'a> {
     pub fn rows(&self) -> std::slice::ChunksExact<'a, u8> {
         self.pixels.chunks_exact(self.stride())
     }
+
+    /// Whether most pixels differ a little from the one before, as text and flat colour do not.
+    pub fn is_photographic(&self) -> bool {
+        let step = self.channels.count();
+        let (mut same, mut all) = (0, 0);
+        for pair in self.pixels.chunks_exact(step * 61).map(|run| run.split_at(step)) {
+            same += usize::from(pair.1.starts_with(pair.0));
+            all += 1;
+        }
+        same * 2 < all
+    }
 }
 
 /// A whole image.

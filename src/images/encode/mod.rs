@@ -5,7 +5,6 @@ mod lossy;
 mod png;
 
 pub use self::lossy::{Palette, RunImage, Runs};
-pub use self::png::is_photographic;
 use super::band_pool;
 use super::fault::Fault;
 use super::raster::{Band, Channels, Frame};

@@ -21,7 +21,7 @@ enum Filter {
 }
 
 pub fn compress(band: Band) -> Result<Piece, Fault> {
-    if is_photographic(band) { compress_photo(band) } else { compress_text(band) }
+    if band.is_photographic() { compress_photo(band) } else { compress_text(band) }
 }
 
 pub fn compress_photo(band: Band) -> Result<Piece, Fault> {
@@ -33,7 +33,7 @@ pub fn compress_text(band: Band) -> Result<Piece, Fault> {
 }
 
 pub fn compress_densely(band: Band) -> Result<Piece, Fault> {
-    let filter = if is_photographic(band) { Filter::Paeth } else { Filter::None };
+    let filter = if band.is_photographic() { Filter::Paeth } else { Filter::None };
     deflate(band, filter, 6, Strategy::Default)
 }
 
@@ -58,17 +58,6 @@ fn deflate(band: Band, filter: Filter, level: i32, strategy: Strategy) -> Result
         }
     }
     Ok(Piece { adler: (adler32(1, &rows), rows.len() as u64), ..Piece::new(band, packed) })
-}
-
-/// Whether most pixels differ a little from the one before, as text and flat colour do not.
-pub fn is_photographic(band: Band) -> bool {
-    let step = band.channels.count();
-    let (mut same, mut all) = (0, 0);
-    for pair in band.pixels.chunks_exact(step * 61).map(|run| run.split_at(step)) {
-        same += usize::from(pair.1.starts_with(pair.0));
-        all += 1;
-    }
-    same * 2 < all
 }
 
 /// The rows, each after the number of its filter.

@@ -6,6 +6,7 @@
 
 mod colour;
 mod resize;
+mod strips;
 mod window;
 
 use std::collections::BTreeMap;

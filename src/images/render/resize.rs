@@ -1,20 +1,17 @@
 //! Scaling one band, so that the bands together equal the image scaled whole.
 
-use std::mem;
 use std::ops::Range;
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::{U8, U8x3, U8x4};
 use fast_image_resize::{FilterType, PixelTrait, ResizeAlg, ResizeOptions, Resizer};
 
-use crate::images::encode::is_photographic;
+use super::strips::Strips;
 use crate::images::fault::Fault;
 use crate::images::raster::{Band, Channels};
 
 /// Past this scale a plain average looks the same, and needs a quarter of the rows.
 const AVERAGING_SCALE: f64 = 32.0;
-/// In output pixels. Narrower strips skip more, and pay the resizer's set-up more often.
-const STRIP_WIDTH: u32 = 64;
 
 /// How one axis of the decoded image maps to the output.
 #[derive(Clone, Copy)]
@@ -60,18 +57,7 @@ pub struct Scaler {
     resizer: Resizer,
     /// The window, scaled in height only.
     squashed: Vec<u8>,
-    /// The rows of a strip that need the filter, before and after it.
-    gathered: Vec<u8>,
-    filtered: Vec<u8>,
-    rows: Vec<StripRow>,
-}
-
-/// How to make one row of a strip.
-#[derive(Clone, Copy, PartialEq)]
-enum StripRow {
-    AsAbove,
-    Flat,
-    Filtered,
+    strips: Strips,
 }
 
 impl Scaler {
@@ -87,7 +73,7 @@ impl Scaler {
         let filter = if averages { FilterType::Box } else { FilterType::CatmullRom };
         let options =
             ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter)).use_alpha(has_alpha);
-        if has_alpha || averages || x.scale() <= 1.0 || is_photographic(window) {
+        if has_alpha || averages || x.scale() <= 1.0 || window.is_photographic() {
             return resize(&mut self.resizer, window, [x, y], options, to);
         }
         resize(
@@ -97,62 +83,10 @@ impl Scaler {
             options,
             &mut self.squashed,
         )?;
-        to.resize(x.outputs as usize * y.outputs as usize * window.channels.count(), 0);
-        for left in (0..x.outputs).step_by(STRIP_WIDTH as usize) {
-            self.scale_strip(window, x, left..(left + STRIP_WIDTH).min(x.outputs), options, to)?;
-        }
-        Ok(())
-    }
-
-    /// Scaling in width is the slow half. In a narrow strip of a screenshot, most rows are of one
-    /// colour or repeat the row above, and the filter would change nothing in those.
-    fn scale_strip(
-        &mut self,
-        window: Band,
-        x: Axis,
-        outputs: Range<u32>,
-        options: ResizeOptions,
-        to: &mut [u8],
-    ) -> Result<(), Fault> {
-        let step = window.channels.count();
-        let bytes = |pixels: &Range<u32>| pixels.start as usize * step..pixels.end as usize * step;
-        let reads = x.reads(outputs.clone());
-        let reads = reads.start..reads.end.min(window.width);
-        let sources = || self.squashed.chunks_exact(window.stride()).map(|row| &row[bytes(&reads)]);
-
-        self.rows.clear();
-        self.gathered.clear();
-        let mut above: &[u8] = &[];
-        for source in sources() {
-            self.rows.push(if source == mem::replace(&mut above, source) {
-                StripRow::AsAbove
-            } else if source[step..] == source[..source.len() - step] {
-                StripRow::Flat
-            } else {
-                self.gathered.extend_from_slice(source);
-                StripRow::Filtered
-            });
-        }
-        let gathered = Band { width: reads.len() as u32, pixels: &self.gathered, ..window };
-        let axes = [x.part(outputs.clone(), reads.start), Axis::unscaled(gathered.height())];
-        resize(&mut self.resizer, gathered, axes, options, &mut self.filtered)?;
-
-        let (stride, strip) = (x.outputs as usize * step, bytes(&outputs));
-        let mut filtered = self.filtered.chunks_exact(strip.len());
-        for ((row, source), start) in
-            self.rows.iter().zip(sources()).zip((strip.start..).step_by(stride))
-        {
-            let end = start + strip.len();
-            match row {
-                StripRow::AsAbove => to.copy_within(start - stride..end - stride, start),
-                // The source is the wider of the two.
-                StripRow::Flat => to[start..end].copy_from_slice(&source[..strip.len()]),
-                StripRow::Filtered => {
-                    to[start..end].copy_from_slice(filtered.next().ok_or(Fault::Truncated)?)
-                }
-            }
-        }
-        Ok(())
+        let squashed = Band { pixels: &self.squashed, ..window };
+        self.strips.scale(squashed, x, to, |rows, x, to| {
+            resize(&mut self.resizer, rows, [x, Axis::unscaled(rows.height())], options, to)
+        })
     }
 }
 
