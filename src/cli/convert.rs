@@ -53,6 +53,10 @@ pub struct Args {
     #[arg(long)]
     exact: bool,
 
+    /// Keep every colour of a scaled PNG, which takes about three times the bytes
+    #[arg(long)]
+    lossless: bool,
+
     /// Send only these formats, converting the others
     #[arg(long, value_name = "FORMATS", value_delimiter = ',')]
     accept: Vec<MediaType>,
@@ -127,7 +131,12 @@ impl Args {
             return Err(Failure::fatal(message, "Accept png or jpeg."));
         }
         limits.formats = Some(formats);
-        Ok(Converter { shrink: !self.no_shrink, exact: self.exact, ..Converter::new(model) })
+        Ok(Converter {
+            shrink: !self.no_shrink,
+            exact: self.exact,
+            lossless: self.lossless,
+            ..Converter::new(model)
+        })
     }
 }
 

@@ -92,6 +92,7 @@ pub struct Reply {
 pub struct Provider {
     events: Events,
     exact: bool,
+    lossless: bool,
     idle: Duration,
     transport: Transport,
     pace: Pace,
@@ -109,6 +110,7 @@ impl Provider {
         Ok(Self {
             events,
             exact,
+            lossless: false,
             idle,
             transport: Transport::new(idle),
             pace: Pace::default(),
@@ -117,6 +119,11 @@ impl Provider {
             runs_wave_convert: false,
             prespawned: Mutex::default(),
         })
+    }
+
+    /// For the images that must be fitted again, to a model's tighter limits.
+    pub fn with_lossless(self, lossless: bool) -> Self {
+        Self { lossless, ..self }
     }
 
     pub fn with_requests_per_minute(self, limit: Option<std::num::NonZeroU32>) -> Self {
@@ -166,6 +173,7 @@ impl Provider {
 
     async fn build(&self, mut job: Job) -> Result<(Manifest, Bytes), Failure> {
         job.converter.exact = self.exact;
+        job.converter.lossless = self.lossless;
         if !self.runs_wave_convert {
             return in_background(move || job.run_here()).await;
         }

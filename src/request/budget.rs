@@ -62,7 +62,12 @@ pub(super) fn meet(
     converter: &Converter,
 ) -> Vec<String> {
     let limits = &converter.model.image;
-    let fit = Fit { budget: budget_under(limits), exact: converter.exact, ..Fit::default() };
+    let fit = Fit {
+        budget: budget_under(limits),
+        exact: converter.exact,
+        lossless: converter.lossless,
+        ..Fit::default()
+    };
     let newest = pictures.iter().rfind(|picture| picture.is_sent()).map(|picture| picture.message);
     let is_old = |picture: &Picture| !picture.is_required && Some(picture.message) < newest;
     let old = (0..pictures.len()).filter(|&at| is_old(&pictures[at])).collect();

@@ -35,6 +35,7 @@ pub struct Converter {
     /// Whether wave-shrink may be run.
     pub shrink: bool,
     pub exact: bool,
+    pub lossless: bool,
     /// Whether it may write temporary files: to give an image a path, or to keep a fit.
     pub writes_files: bool,
     /// Sends a tool's images as the user's, for a server that takes them from no one else.
@@ -77,6 +78,7 @@ impl Converter {
             model,
             shrink: true,
             exact: false,
+            lossless: false,
             writes_files: true,
             server: String::new(),
             reasoning: ReasoningPolicy::default(),

@@ -43,6 +43,10 @@ pub struct Args {
     #[arg(long)]
     convert: bool,
 
+    /// Keep every colour of a scaled PNG, which takes about three times the bytes
+    #[arg(long)]
+    lossless: bool,
+
     /// Let the tools reach this folder too (repeatable)
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     add_dir: Vec<PathBuf>,
@@ -55,14 +59,19 @@ impl Args {
         let secrets = settings.as_ref().map(Settings::known_secrets).unwrap_or_default();
         let describer = settings.and_then(|settings| {
             let model = settings.seeing_model(self.model.as_deref())?;
-            let provider = Provider::new(Arc::new(settings), events.clone(), false)?;
+            let provider = Provider::new(Arc::new(settings), events.clone(), false)?
+                .with_lossless(self.lossless);
             Ok(Describer { provider, model, schema: None })
         });
         let roots = ReadScope::roots(&folders::working_dir()?, &self.add_dir)?;
         let scope = ReadScope::new(&roots, &Conversation::in_memory());
         let convert = self.convert || settings::user_converts();
-        let ingest =
-            Ingest { fit: Fit { tile: true, ..Fit::default() }, english: true, convert, events };
+        let ingest = Ingest {
+            fit: Fit { tile: true, lossless: self.lossless, ..Fit::default() },
+            english: true,
+            convert,
+            events,
+        };
         Server { describer, scope, ingest, secrets, clipboard: self.clipboard }.run().await?;
         Ok(Status::Success)
     }

@@ -94,8 +94,11 @@ impl Server {
         let images = in_background(move || result_size::fit(images, ingest)).await?;
         let message = Message::new(Role::User, text).with_images(images);
         // The same captions, gate and budget as in a request of wave's own.
-        let converter =
-            Converter { exact: self.ingest.fit.exact, ..Converter::new(Default::default()) };
+        let converter = Converter {
+            exact: self.ingest.fit.exact,
+            lossless: self.ingest.fit.lossless,
+            ..Converter::new(Default::default())
+        };
         let parts = in_background(move || converter.parts(message)).await?;
         Ok(parts.into_iter().filter_map(to_block).collect())
     }

@@ -55,6 +55,10 @@ pub struct Args {
     #[arg(long)]
     exact: bool,
 
+    /// Keep every colour of a scaled PNG, which takes about three times the bytes
+    #[arg(long)]
+    lossless: bool,
+
     /// Let Read reach this folder too (repeatable)
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     add_dir: Vec<PathBuf>,
@@ -141,6 +145,7 @@ impl Args {
         let runtime = Runtime {
             roots: ReadScope::roots(settings.directory(), &self.add_dir)?,
             provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?
+                .with_lossless(self.lossless)
                 .with_wave_convert(),
             ingest: Ingest { english: true, ..self.ingest(&settings, &events) },
             servers: Servers::start(&settings, &self.allow_tool, chat::approver(screen), &events)
@@ -178,7 +183,12 @@ impl Args {
     }
 
     fn ingest(&self, settings: &Settings, events: &Events) -> Ingest {
-        let fit = Fit { tile: !self.no_tile, exact: self.exact, ..Fit::default() };
+        let fit = Fit {
+            tile: !self.no_tile,
+            exact: self.exact,
+            lossless: self.lossless,
+            ..Fit::default()
+        };
         let convert = self.input.convert || settings.converts();
         Ingest { fit, english: false, convert, events: events.clone() }
     }

@@ -48,7 +48,8 @@ impl Args {
         }
         let progress = Progress::new().listing_skips(self.list_skipped);
         let events = self.events(progress.clone());
-        let provider = Provider::new(Arc::new(settings), events.clone(), self.exact)?;
+        let provider = Provider::new(Arc::new(settings), events.clone(), self.exact)?
+            .with_lossless(self.lossless);
         let describer =
             Describer { provider: provider.with_requests_per_minute(self.rpm), model, schema };
         let fit = FitOptions { tile: !self.no_tile, exact: self.exact, lossless: self.lossless };
