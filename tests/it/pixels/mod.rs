@@ -9,6 +9,8 @@ mod crop;
 mod depth;
 mod frames;
 mod ground;
+#[cfg(unix)]
+mod hangs;
 mod lossy;
 mod make;
 mod metadata;
@@ -18,6 +20,7 @@ mod show;
 mod streams;
 mod text;
 mod tile;
+mod to_model;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use image::imageops::{self, FilterType};
