@@ -214,7 +214,7 @@ impl Prompt {
                 return Some(Input::ListModels);
             }
             Key::Tab => self.complete(),
-            Key::Paste => self.attacher.paste_clipboard(&mut self.keyboard, &mut self.composer),
+            Key::Paste => self.paste_clipboard(),
             Key::End if cursor < buffer.text().len() => editor.apply(Edit::Delete(Motion::Right)),
             Key::End => return Some(Input::End),
             Key::Escape => return Some(Input::Escape),
@@ -225,6 +225,17 @@ impl Prompt {
         }
         self.show_attached();
         None
+    }
+
+    /// It may take a while, as over a slow link. During an answer, the status is the answer's.
+    fn paste_clipboard(&mut self) {
+        if !self.is_busy {
+            self.screen.wait(("pasting", "正在粘贴"));
+        }
+        self.attacher.paste_clipboard(&mut self.keyboard, &mut self.composer);
+        if !self.is_busy {
+            self.screen.end_line();
+        }
     }
 
     /// Characters that arrive together are a paste or a drop that the terminal did not mark.

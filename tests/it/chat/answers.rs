@@ -102,15 +102,15 @@ fn reasoning_is_shown_dimmed_on_request_and_never_on_stdout() {
 
 #[test]
 fn what_vision_reported_is_shown_briefly_and_in_full_on_request() {
-    let report = format!("It starts \u{1b}[2J so. {} It ends so.", "More words. ".repeat(60));
+    let report = format!("It starts \u{1b}[2J so. {} Finis.", "More words. ".repeat(60));
     let rig = Rig::start(move |request| match request.body.model() {
         "eyes" => Reply::text(&report),
         _ if request.body.tool_results().is_empty() => Reply::agent("vision", "look"),
         _ => Reply::text("ok"),
     });
-    assert_eq!(rig.wave(&["-v", "-m", "blind", "hi"]).says("ends so.").text(), "ok\n");
+    assert_eq!(rig.wave(&["-v", "-m", "blind", "hi"]).says("Finis.").text(), "ok\n");
     let Some(terminal) = Terminal::chat(&rig, &["-m", "blind"]) else { return };
     terminal.enters("/report", "No subagent").enters("hi", "/report shows it all\nok");
-    assert!(!terminal.shows("  It starts [2J so.").screen().contains("ends so."));
-    terminal.enters("/report", "ends so.");
+    assert!(!terminal.shows("  It starts [2J so.").screen().contains("Finis."));
+    terminal.enters("/report", "Finis.");
 }

@@ -116,7 +116,7 @@ fn unwritable_storage_blocks_neither_typing_nor_sending() {
 
 #[test]
 fn neither_recalled_input_nor_a_stray_key_nor_a_failed_send_costs_the_draft() {
-    let rig = Rig::script([Reply::text("ok"), Reply::error(400, "no"), Reply::text("fine")]);
+    let rig = Rig::script([Reply::text("ok"), Reply::error(401, "no"), Reply::text("fine")]);
     let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
     terminal
         .enters("first", "\nok")

@@ -7,6 +7,7 @@ mod editing;
 mod pasting;
 mod remote;
 mod terminal;
+mod turns;
 
 use std::fs;
 
