@@ -113,13 +113,10 @@ impl Runtime {
     }
 
     fn subagent(&self, agent: Agent, model: Model, scope: &ReadScope) -> Participant {
-        let offered = std::iter::once(read::spec(&model)).chain(self.servers.specs().cloned());
-        let is_listed = |tool: &ToolSpec| {
-            agent.tools.iter().any(|listed| crate::mcp::client::matches(listed, &tool.name))
-        };
         Participant {
+            tools: self.tools(&model, Some(&agent.tools)),
             model,
-            tools: offered.filter(is_listed).collect(),
+            schema: None,
             system: agent.prompt.unwrap_or_default(),
             agents: Vec::new(),
             name: Some(agent.name),

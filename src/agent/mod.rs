@@ -3,6 +3,7 @@
 //! Nothing here touches a terminal. What happens is reported as events.
 
 mod delegate;
+mod schema;
 mod session;
 mod turn;
 

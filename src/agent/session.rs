@@ -8,12 +8,13 @@ use bytes::Bytes;
 use tokio::sync::Notify;
 
 use super::{Answer, Participant, Runtime};
+use crate::describe::Schema;
 use crate::paste::mentioned_paths;
 use crate::provider::{Blame, Hold, Listener, Unanswered};
 use crate::records::{Failure, Image, Message, Part, Role, Usage};
 use crate::request::{RequestBudget, undeclared_warning};
 use crate::settings::{Model, Var};
-use crate::store::{Conversation, with_hash};
+use crate::store::{Conversation, Instructions, with_hash};
 use crate::subagents::VISION;
 use crate::tools::ReadScope;
 
@@ -28,6 +29,7 @@ pub struct Question {
     pub images: Vec<Image>,
     /// More files that `Read` may reach: those of a question that is asked again.
     pub typed: Vec<PathBuf>,
+    pub schema: Option<Arc<Schema>>,
 }
 
 pub enum Stop {
@@ -47,6 +49,8 @@ pub struct Session {
     pub runtime: Runtime,
     pub model: Model,
     pub conversation: Conversation,
+    /// From the command line. They replace the conversation's own.
+    pub instructions: Instructions,
     pub auto_describe: bool,
     /// How long text that may still be reasoning waits before it is shown.
     pub hold: Hold,
@@ -57,7 +61,7 @@ pub struct Session {
 impl Session {
     /// Does what needs no question yet, so that it can overlap with fitting the images.
     pub async fn prepare(&self) -> Result<Participant, Failure> {
-        let participant = self.runtime.main_participant(&self.model).await;
+        let participant = self.participant(&self.model).await;
         self.runtime.provider.prespawn_convert();
         participant
     }
@@ -95,7 +99,7 @@ impl Session {
         let (before, hang_up) = (self.runtime.provider.used(), Arc::clone(&self.hang_up));
         let outcome = until_stopped(&hang_up, async {
             self.wait_for_lock().await;
-            let participant = self.runtime.main_participant(&self.model).await?;
+            let participant = self.participant(&self.model).await?;
             let trim =
                 self.runtime.provider.compact(&participant.question(&self.conversation)).await?;
             let turns = trim.summarised_turns;
@@ -105,6 +109,12 @@ impl Session {
         let outcome = outcome.await;
         self.end_turn(before);
         outcome.ok_or(Stop::Interrupted)?.map_err(Stop::Failed)
+    }
+
+    /// `model` as it would take the next turn.
+    pub async fn participant(&self, model: &Model) -> Result<Participant, Failure> {
+        let instructions = self.conversation.instructions(&self.instructions);
+        self.runtime.main_participant(model, instructions).await
     }
 
     fn end_turn(&mut self, used_before: Usage) {
@@ -130,10 +140,11 @@ impl Session {
     pub async fn dry_run(
         &mut self,
         question: Question,
-        participant: Participant,
+        mut participant: Participant,
     ) -> Result<Bytes, Failure> {
         self.check(&question, &participant)?;
         self.conversation.push(question.message(), Vec::new());
+        participant.hold_to(question.schema.as_deref(), &self.conversation);
         self.runtime.provider.first_request(&participant.question(&self.conversation)).await
     }
 
@@ -147,7 +158,7 @@ impl Session {
         self.wait_for_lock().await;
         let participant = match participant {
             Some(participant) => participant,
-            None => self.runtime.main_participant(&self.model).await?,
+            None => self.participant(&self.model).await?,
         };
         self.check(&question, &participant)?;
         question.images = question.images.into_iter().map(with_hash).collect();
@@ -155,8 +166,15 @@ impl Session {
         if self.auto_describe && participant.has_vision_agent() && !question.images.is_empty() {
             message.parts.push(Part::text(self.describe(&question, &typed).await?));
         }
+        self.conversation.instruct(&self.instructions);
         self.conversation.push(message, typed);
-        self.runtime.take_turn(&participant, &mut self.conversation, Some(listener)).await
+        let conversation = &mut self.conversation;
+        match &question.schema {
+            Some(schema) => {
+                self.runtime.take_turn_for_schema(participant, conversation, schema).await
+            }
+            None => self.runtime.take_turn(&participant, conversation, Some(listener)).await,
+        }
     }
 
     /// Takes the conversation for a turn, and reads what other processes have added to it.
@@ -177,7 +195,7 @@ impl Session {
     async fn describe(&self, question: &Question, typed: &[PathBuf]) -> Result<String, Failure> {
         let scope = ReadScope::new(&self.runtime.roots, &self.conversation)
             .with_question(&question.images, typed);
-        let task = match question.message().text().as_str() {
+        let task = match question.text().as_str() {
             "" => "Describe what you see.".into(),
             asked => format!("Describe what you see, with all that this question needs: {asked}"),
         };
@@ -229,13 +247,18 @@ async fn until_stopped<T>(hang_up: &Notify, work: impl Future<Output = T>) -> Op
 
 impl Question {
     pub fn is_empty(&self) -> bool {
-        self.message().parts.is_empty()
+        self.text().is_empty() && self.images.is_empty()
     }
 
     fn message(&self) -> Message {
+        let text = self.schema.iter().fold(self.text(), |text, schema| schema.request(&text));
+        Message::new(Role::User, text).with_images(self.images.clone())
+    }
+
+    fn text(&self) -> String {
         let texts = [self.prompt.trim(), self.piped.trim_matches(['\r', '\n'])];
         let texts: Vec<_> = texts.into_iter().filter(|text| !text.trim().is_empty()).collect();
-        Message::new(Role::User, texts.join("\n\n")).with_images(self.images.clone())
+        texts.join("\n\n")
     }
 
     fn typed_paths(&self) -> Vec<PathBuf> {

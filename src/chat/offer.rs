@@ -17,7 +17,7 @@ pub async fn offer_vision(session: &mut Session, screen: &Arc<Screen>) -> bool {
     }
     let mut model = session.model.clone();
     model.vision = Some(false);
-    let participant = session.runtime.main_participant(&model).await;
+    let participant = session.participant(&model).await;
     let has_help = participant.is_ok_and(|participant| participant.has_vision_agent());
     if !has_help || !is_accepted(&text::one_line(&model.id), screen).await {
         return false;

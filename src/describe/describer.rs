@@ -42,8 +42,7 @@ impl Describer {
             Err(why) if self.schema.is_none() => return Err(self.bad_answer(&why)),
             Err(why) => why,
         };
-        let repair =
-            format!("That does not follow the schema: {why}. Answer again, with only the JSON.");
+        let repair = Schema::repair_request(&why);
         question.messages.extend([first.message, Message::new(Role::User, repair)]);
         let mut second = self.provider.ask(question, None).await?;
         second.usage += first.usage;
@@ -83,12 +82,7 @@ impl Describer {
             );
         }
         let schema = self.schema.as_ref().map(|schema| &schema.source);
-        let prompt = match schema {
-            Some(schema) => {
-                format!("{prompt}\nAnswer only with JSON that follows this JSON Schema: {schema}")
-            }
-            None => prompt.into(),
-        };
+        let prompt = self.schema.as_ref().map_or(prompt.into(), |schema| schema.request(prompt));
         let messages = vec![Message::new(Role::User, prompt).with_images(images)];
         Ok(Question { schema, ..Question::new(&self.model, messages) })
     }
@@ -107,8 +101,12 @@ impl Describer {
     }
 
     fn bad_answer(&self, why: &str) -> Unanswered {
-        let message = format!("the answer of {} cannot be used: {why}", self.model.id);
-        let hint = "Run it again, or try a simpler schema or another model.";
-        Unanswered { failure: Failure::new(Code::BadAnswer, message, hint), blame: Blame::Answer }
+        unusable_answer(&self.model.id, why)
     }
+}
+
+pub fn unusable_answer(model: &str, why: &str) -> Unanswered {
+    let message = format!("the answer of {model} cannot be used: {why}");
+    let hint = "Run it again, or try a simpler schema or another model.";
+    Unanswered { failure: Failure::new(Code::BadAnswer, message, hint), blame: Blame::Answer }
 }

@@ -15,7 +15,7 @@ mod schema;
 mod select;
 
 pub use self::batch::{Batch, Ending, Verdict};
-pub use self::describer::{DEFAULT_PROMPT, Describer};
+pub use self::describer::{DEFAULT_PROMPT, Describer, unusable_answer};
 pub use self::feed::Feed;
 
 pub use self::progress::{Progress, Tally};

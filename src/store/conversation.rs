@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
-use super::entry::Entry;
+use super::entry::{Entry, Instructions};
 use super::transcript::Transcript;
 use crate::records::{Image, Message, Part, Role, ToolCall, Trim, Usage};
 
@@ -34,6 +34,11 @@ impl Conversation {
     pub(super) fn load(mut transcript: Transcript) -> io::Result<Self> {
         let entries = transcript.read_new()?;
         Ok(Self { saved: entries.len(), entries, transcript: Some(transcript), lock: None })
+    }
+
+    /// The same conversation, of which nothing more is written.
+    pub fn unsaved(self) -> Self {
+        Self { transcript: None, lock: None, ..self }
     }
 
     /// Its id, once there is something to resume.
@@ -155,6 +160,27 @@ impl Conversation {
             Entry::Chose { model } => Some(model.as_str()),
             _ => None,
         })
+    }
+
+    /// The conversation's own instructions, under whatever `given` sets.
+    pub fn instructions(&self, given: &Instructions) -> Instructions {
+        let own = self.entries.iter().rev().find_map(|entry| match entry {
+            Entry::Instructed(instructions) => Some(instructions.clone()),
+            _ => None,
+        });
+        let Instructions { system, tools } = own.unwrap_or_default();
+        Instructions {
+            system: given.system.clone().or(system),
+            tools: given.tools.clone().or(tools),
+        }
+    }
+
+    /// Keeps what `given` sets for the turns to come.
+    pub fn instruct(&mut self, given: &Instructions) {
+        let instructions = self.instructions(given);
+        if instructions != self.instructions(&Instructions::default()) {
+            self.entries.push(Entry::Instructed(instructions));
+        }
     }
 
     /// Takes the last turn out of the conversation, and returns its question and typed paths.

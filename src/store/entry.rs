@@ -39,6 +39,18 @@ pub enum Entry {
     Used { model: String, usage: Usage },
     /// The user chose this model for the turns to come.
     Chose { model: String },
+    /// What the main model is told from here on.
+    Instructed(Instructions),
+}
+
+/// What the user has put in place of wave's own system prompt and tools.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Instructions {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
+    /// Patterns for the only tools to offer, as an agent's file lists them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tools: Option<Vec<String>>,
 }
 
 impl Entry {

@@ -55,7 +55,7 @@ fn a_switch_to_a_text_only_model_leaves_history_unchanged() {
     rig.wave(&["-c", "-m", "blind", "more"]).exits(0);
     assert!(rig.server.last().holds("[User shared").holds("[Tool returned").urls().is_empty());
     assert!(read_text(&rig.stored("conversations")[0]).starts_with(&before));
-    rig.wave(&["-c", "more"]).exits(0);
+    rig.wave(&["-c", "-m", "seer", "more"]).exits(0);
     assert_eq!(rig.server.last().images().len(), 2);
 }
 

@@ -37,10 +37,9 @@ impl Chat<'_> {
     }
 
     pub(super) async fn switch_model(&mut self, id: &str) -> Result<(), Failure> {
-        let runtime = &self.session.runtime;
         let model = self.model(id);
         model.endpoint()?;
-        let participant = runtime.main_participant(&model).await?;
+        let participant = self.session.participant(&model).await?;
         let (sight, sight_in_chinese) =
             match (participant.model.sees(), participant.has_vision_agent()) {
                 (true, _) => ("images go to it directly", "图片会直接发给它"),

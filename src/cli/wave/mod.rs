@@ -23,6 +23,7 @@ Examples:
   wave --paste 'Why does this build fail?'
   wave -i before.png -i after.png 'What changed?'
   git diff | wave -i mockup.png 'Does this match the mock-up?' -
+  wave -i receipt.jpg --schema 'merchant, total float'
   wave -c 'And how do I fix it?'
   wave
 

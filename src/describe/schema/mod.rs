@@ -54,6 +54,17 @@ impl Schema {
         Ok(Self { source, compiled, root })
     }
 
+    /// `prompt`, with the demand that the answer follow this schema.
+    pub fn request(&self, prompt: &str) -> String {
+        let demand = "Answer only with JSON that follows this JSON Schema";
+        format!("{prompt}\n{demand}: {}", self.source).trim_start().into()
+    }
+
+    /// What to say to a model whose answer [`Self::extract`] refused.
+    pub fn repair_request(why: &str) -> String {
+        format!("That does not follow the schema: {why}. Answer again, with only the JSON.")
+    }
+
     /// The valid JSON in `answer`, which may be fenced or set in prose; else what is wrong.
     pub fn extract(&self, answer: &str) -> Result<Value, String> {
         let answer = answer.rsplit("</think>").next().unwrap_or(answer);

@@ -1,6 +1,7 @@
 //! `wave PROMPT`
 
 mod delegation;
+mod flags;
 mod input;
 mod mistyped;
 mod read;

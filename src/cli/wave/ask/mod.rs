@@ -2,28 +2,32 @@
 
 mod input;
 mod piped;
+mod respondent;
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueHint;
 use serde::Serialize;
+use serde_json::Value;
+use tempfile::TempDir;
 
 use self::piped::Piped;
 use super::first_run;
 use crate::agent::{Question, Runtime, Session, Stop};
 use crate::chat::{self, Chat, Screen};
 use crate::cli::Status;
-use crate::cli::model_args::ModelArgs;
 use crate::cli::output::{Outcome, Output};
+use crate::describe::Schema;
 use crate::filters::{Fit, Ingest};
 use crate::mcp::client::Servers;
 use crate::provider::{Hold, Provider};
 use crate::records::{Code, Event, Events, Failure, Image, Record, Usage};
 use crate::settings::{Settings, folders};
 use crate::stderr::{notice, report};
-use crate::store::{Archive, Conversation};
+use crate::store::{Archive, Conversation, temp};
 use crate::tools::ReadScope;
 
 #[derive(clap::Args)]
@@ -33,7 +37,7 @@ pub struct Args {
     input: input::Args,
 
     #[command(flatten)]
-    model: ModelArgs,
+    respondent: respondent::Args,
 
     /// Continue the latest conversation in this directory
     #[arg(short = 'c', long = "continue", conflicts_with = "resume")]
@@ -42,6 +46,14 @@ pub struct Args {
     /// Continue the conversation whose id starts with ID
     #[arg(long, value_name = "ID")]
     resume: Option<String>,
+
+    /// Keep this out of the history
+    #[arg(long)]
+    no_save: bool,
+
+    /// Answer with JSON that follows a JSON Schema: a file, JSON, or fields such as 'name, total float'
+    #[arg(long, value_hint = ValueHint::FilePath)]
+    schema: Option<OsString>,
 
     /// Have the vision subagent read new images before the main model is asked
     #[arg(long)]
@@ -89,6 +101,8 @@ pub struct Args {
 #[serde(tag = "type", rename = "answer")]
 struct AnswerRecord<'a> {
     text: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    json: Option<Value>,
     model: &'a str,
     /// Of every call in the turn, subagents' too.
     usage: Usage,
@@ -104,6 +118,7 @@ impl Args {
         if !self.latest && self.resume.is_none() {
             self.input.refuse_mistyped_command()?;
         }
+        let schema = self.schema.as_deref().map(Schema::from_arg).transpose()?.map(Arc::new);
         let screen = Arc::new(Screen::new(self.verbose));
         screen.show_reasoning(self.reasoning && !self.json);
         let mut session = self.session(&screen).await?;
@@ -113,13 +128,20 @@ impl Args {
                 self.input.attachments(Vec::new(), &session.model, ingest.clone()).await,
             )? {
                 Some(images) => {
-                    let chat = Chat::open(&mut session, &screen, archive()?, ingest)?;
+                    // The chat keeps drafts and typed lines, so they get a folder that goes with it.
+                    let folder =
+                        self.no_save.then(|| TempDir::new_in(temp::folder()?)).transpose()?;
+                    let archive = match &folder {
+                        Some(folder) => Archive::at(folder.path().into()),
+                        None => archive()?,
+                    };
+                    let chat = Chat::open(&mut session, &screen, archive, ingest)?;
                     chat.run(images).await.map(|()| Status::Success).map_err(Into::into)
                 }
                 None => Ok(Status::ItemFailed),
             }
         } else {
-            self.ask_once(&mut session, &screen).await
+            self.ask_once(&mut session, &screen, schema).await
         };
         session.runtime.servers.stop().await;
         screen.finish()?;
@@ -128,20 +150,23 @@ impl Args {
 
     fn is_chat(&self) -> bool {
         let is_interactive = io::stdin().is_terminal() && io::stdout().is_terminal();
-        is_interactive && self.input.has_no_question() && !self.writes_records()
+        is_interactive
+            && self.input.has_no_question()
+            && !self.writes_records()
+            && self.schema.is_none()
     }
 
     async fn session(&self, screen: &Arc<Screen>) -> anyhow::Result<Session> {
         let mut settings = Settings::load()?;
-        first_run::complete(&mut settings, self.model.model.as_deref()).await?;
+        let mut conversation = self.conversation(&settings)?;
+        first_run::complete(&mut settings, self.respondent.chosen_model(&conversation)).await?;
         let settings = settings.with_mcp_file()?;
-        let model = self.model.resolve(&settings)?;
+        let (model, instructions) = self.respondent.resolve(&settings, &mut conversation)?;
         model.require_trusted_options()?;
         if !self.dry_run {
             model.endpoint()?;
         }
         let (settings, events) = (Arc::new(settings), self.events(screen));
-        let conversation = self.conversation(&settings)?;
         let runtime = Runtime {
             roots: ReadScope::roots(settings.directory(), &self.add_dir)?,
             provider: Provider::new(Arc::clone(&settings), events.clone(), self.exact)?
@@ -156,15 +181,16 @@ impl Args {
         let (auto_describe, hang_up) = (self.auto_describe, Arc::clone(&screen.hang_up));
         let is_watched = self.json || io::stdout().is_terminal();
         let hold = if is_watched { Hold::Briefly } else { Hold::UntilPause };
-        Ok(Session { runtime, model, conversation, auto_describe, hold, hang_up })
+        Ok(Session { runtime, model, conversation, instructions, auto_describe, hold, hang_up })
     }
 
     fn conversation(&self, settings: &Settings) -> Result<Conversation, Failure> {
-        if self.latest || self.resume.is_some() {
-            archive()?.reopen(self.resume.as_deref(), settings.directory())
+        let conversation = if self.latest || self.resume.is_some() {
+            archive()?.reopen(self.resume.as_deref(), settings.directory())?
         } else {
-            Ok(archive()?.start(settings.directory()))
-        }
+            archive()?.start(settings.directory())
+        };
+        Ok(if self.no_save { conversation.unsaved() } else { conversation })
     }
 
     fn events(&self, screen: &Arc<Screen>) -> Events {
@@ -197,6 +223,7 @@ impl Args {
         &self,
         session: &mut Session,
         screen: &Arc<Screen>,
+        schema: Option<Arc<Schema>>,
     ) -> anyhow::Result<Status> {
         let Piped { attachments, text: piped } = self.input.read_stdin()?;
         let (images, participant) = tokio::join!(
@@ -209,7 +236,7 @@ impl Args {
         );
         let Some(images) = self.all_or_none(images)? else { return Ok(Status::ItemFailed) };
         let question =
-            Question { prompt: self.input.prompt(), piped, images, ..Question::default() };
+            Question { prompt: self.input.prompt(), piped, images, schema, ..Question::default() };
         if question.is_empty() {
             let hint = "Give a prompt or an image, or run wave on a terminal to chat.";
             return Err(Failure::fatal("there is nothing to ask", hint).into());
@@ -229,11 +256,12 @@ impl Args {
         match outcome {
             Ok(answer) if self.json => Output::new().write(&AnswerRecord {
                 text: &answer.text,
+                json: answer.json,
                 model: &session.model.id,
                 usage: session.runtime.provider.used(),
                 conversation: session.conversation.id(),
             })?,
-            Ok(_) => {}
+            Ok(answer) => answer.json.iter().try_for_each(|json| Output::new().write(json))?,
             Err(Stop::Interrupted) => return Ok(Status::Interrupted),
             Err(Stop::CannotSee(failure)) => return Err(failure.into()),
             Err(Stop::Failed(failure)) if failure.code == Code::Fatal => return Err(failure.into()),
