@@ -67,6 +67,7 @@ impl Call<'_> {
                 let is_about_answer =
                     matches!(fault.kind, Kind::Length | Kind::Stopped | Kind::Endless);
                 fault.kind = if is_about_answer { fault.kind } else { Kind::Cut };
+                fault.may_be_refusal = false;
                 return Err(fault);
             }
 

@@ -85,8 +85,8 @@ impl<'a> Answer<'a> {
             Some(Finish::Other(reason)) => {
                 let is_passing = ["error", "insufficient_system_resource", "network_error"]
                     .contains(&reason.as_str());
-                let kind = if is_passing { Kind::Cut } else { Kind::Stopped };
-                return Err(Fault::new(kind, format!("the server stopped it with `{reason}`")));
+                let detail = format!("the server stopped it with `{reason}`");
+                return Err(if is_passing { Fault::new(Kind::Cut, detail) } else { Fault::stopped(detail) });
             }
             None => {
                 return Err(Fault::new(Kind::Cut, "the server never said that it was finished"));

@@ -103,7 +103,7 @@ pub struct Fault {
     pub retry_after: Option<Duration>,
     /// The numbers in the server's words.
     pub numbers: Vec<u64>,
-    /// A server error that this very request may cause, unlike an overload or a restart.
+    /// Whatever its kind, something in this very request may be the cause.
     pub may_be_refusal: bool,
     /// The server has said that no further try will help.
     pub is_final: bool,
@@ -120,6 +120,10 @@ impl Fault {
             may_be_refusal: false,
             is_final: false,
         }
+    }
+
+    pub fn with_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
     }
 
     pub fn of_connection(error: &reqwest::Error, is_unreachable: bool) -> Self {
@@ -160,6 +164,11 @@ impl Fault {
         Self::of_body(body.implied_status(), body)
     }
 
+    /// A reply that a filter may have stopped for what the request held.
+    pub fn stopped(detail: String) -> Self {
+        Self { may_be_refusal: true, ..Self::new(Kind::Stopped, detail) }
+    }
+
     pub fn of_web_page(page: &str) -> Self {
         Self::new(Kind::WrongAddress, format!("it sent a web page {}", page_title(page)))
     }
@@ -169,7 +178,11 @@ impl Fault {
         Self {
             retry_after: body.retry_delay().and_then(duration),
             numbers: body.numbers(),
-            may_be_refusal: kind == Kind::Transient && [500, 502].contains(&status),
+            // Firewalls answer 403 or 404 to a body that they dislike.
+            may_be_refusal: matches!(
+                (kind, status),
+                (Kind::Transient, 500 | 502) | (Kind::Key, 403) | (Kind::WrongAddress, 404)
+            ),
             ..Self::new(kind, body.message)
         }
     }

@@ -120,20 +120,17 @@ impl Ladder {
         let attempt = refusal.attempt;
         rungs.retain(|&step| changes(&refusal, step));
 
-        // Each later rung needs a request, and so does the last resort.
-        let mut spare = left.saturating_sub(rungs.len() + 1);
         if rungs.first() == Some(&Step::Search) {
             rungs.remove(0);
-            let suspects = attempt.manifest.old_numbers.len();
-            if suspects > 0 && (suspects.next_power_of_two().ilog2() as usize) < spare {
-                return Some(Change {
-                    step: Some(Step::Search),
-                    cuts: attempt.cuts.clone(),
-                    is_named: false,
-                });
+            // With slices, or a number in the error, a limit is likelier and needs the requests.
+            let is_worth_it = !rungs.contains(&Step::Slices) && refusal.stated_count().is_none();
+            if attempt.manifest.old_images > 0 && is_worth_it && left > 4 {
+                let cuts = attempt.cuts.clone();
+                return Some(Change { step: Some(Step::Search), cuts, is_named: false });
             }
-            spare = left.saturating_sub(rungs.len() + 1);
         }
+        // Each later rung needs a request, and so does the last resort.
+        let spare = left.saturating_sub(rungs.len() + 1);
         let Some(&step) = rungs.first().filter(|_| left > 1) else {
             let every_cut = |cuts, &step| refusal.take(step, Force::Full, cuts);
             let cuts = all.iter().fold(attempt.cuts.clone(), every_cut);
@@ -159,8 +156,8 @@ impl Ladder {
 fn rungs(refusal: &Refusal<'_>) -> Vec<Step> {
     let Refusal { question, attempt, fault } = refusal;
     let mut rungs = vec![
-        Step::Plain,
         Step::Search,
+        Step::Plain,
         Step::OldImages,
         Step::Slices,
         Step::OldText,
@@ -172,6 +169,8 @@ fn rungs(refusal: &Refusal<'_>) -> Vec<Step> {
         rungs.swap(4, 5);
     }
     rungs.retain(|step| match (step, fault.kind) {
+        // The wording has asked for that already.
+        (Step::Search, Kind::BadImage | Kind::BadImageOrNoVision) => false,
         // Content that a filter refuses is not slipped past it, and a failing server needs no blur.
         (Step::Slices | Step::Smaller, Kind::Filtered)
         | (Step::Smaller | Step::Search, Kind::Transient) => false,

@@ -58,7 +58,7 @@ impl Lesson {
             ),
             // The server did not say which measure it minds, so all of them must be as large.
             Step::Slices => (refused, Cut::Images(cuts.max_images?)),
-            Step::OldImages => (refused, Cut::OldImages(cuts.max_old_images?)),
+            Step::OldImages | Step::Search => (refused, Cut::OldImages(cuts.max_old_images?)),
             _ => return None,
         };
         Some(Self { refused, cut })

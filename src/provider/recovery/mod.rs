@@ -66,6 +66,8 @@ pub struct Recovery<'a> {
     quirks: Quirks,
     requests_left: usize,
     may_retry: bool,
+    /// The faults may have passed by themselves, so nothing is to be learned from an answer.
+    may_be_chance: bool,
     usage: Usage,
 }
 
@@ -84,6 +86,7 @@ impl<'a> Recovery<'a> {
             quirks,
             requests_left: MAX_REQUESTS,
             may_retry: true,
+            may_be_chance: false,
             usage,
         }
     }
@@ -112,21 +115,13 @@ impl<'a> Recovery<'a> {
                 };
             refused_bodies.push(blake3::hash(&call.body));
             drop(call);
-            let unanswered = || fault.explain(question.model, had_images);
-            if fault.kind == Kind::Transient && fault.may_be_refusal && !fault.is_final {
-                // It failed each time, so the cause may be in the request after all.
-                if std::mem::take(&mut self.may_retry) {
-                    self.requests_left =
-                        self.requests_left.saturating_sub(TRANSIENT_RETRIES as usize);
-                }
-            } else if !fault.kind.is_refusal() {
-                return Err(unanswered());
-            }
+            let unanswered = fault.explain(question.model, had_images);
+            let Some(fault) = self.as_refusal(fault) else { return Err(unanswered) };
 
             loop {
                 let change = ladder
                     .next(question, &attempt, &fault, self.requests_left)
-                    .ok_or_else(unanswered)?;
+                    .ok_or_else(|| unanswered.clone())?;
                 let stated_count =
                     Refusal { question, attempt: &attempt, fault: &fault }.stated_count();
                 let step = change.step;
@@ -140,6 +135,30 @@ impl<'a> Recovery<'a> {
                 }
             }
         }
+    }
+
+    /// The fault as a refusal that a changed request may cure, if it is one or may be one.
+    fn as_refusal(&mut self, fault: Fault) -> Option<Fault> {
+        let has_history = self.question.messages.iter().any(|it| it.role == Role::Assistant);
+        let kind = match fault.kind {
+            kind if kind.is_refusal() => kind,
+            _ if !fault.may_be_refusal || fault.is_final => return None,
+            // It has failed each time, so the cause may be in the request after all.
+            Kind::Transient => {
+                if std::mem::take(&mut self.may_retry) {
+                    self.requests_left = self.requests_left.saturating_sub(TRANSIENT_RETRIES as usize);
+                }
+                self.may_be_chance = true;
+                Kind::Transient
+            }
+            _ if !has_history => return None,
+            Kind::Stopped => {
+                self.may_be_chance = true;
+                Kind::Filtered
+            }
+            _ => Kind::Refused,
+        };
+        Some(fault.with_kind(kind))
     }
 
     pub async fn compact(mut self) -> Result<Trim, Failure> {
@@ -212,9 +231,10 @@ impl<'a> Recovery<'a> {
         let Change { step, mut cuts, is_named } = change;
         match step {
             Some(Step::Search) => {
-                match self.search(&refused.manifest.old_numbers, is_named, 2).await {
+                match self.search(&refused.manifest.old_numbers, is_named).await {
                     Finding::Refused(number) => cuts.refused.push(number),
                     Finding::Among(numbers) => cuts.suspects = numbers,
+                    Finding::AtMost(count) => cuts.max_old_images = Some(count),
                     Finding::Nothing => return None,
                 }
             }
@@ -264,10 +284,11 @@ impl<'a> Recovery<'a> {
         let (_, body) = self.provider.build(job).await.map_err(|_| Kind::TooManyImages)?;
         self.requests_left = self.requests_left.saturating_sub(1);
         let call = Call { question: &question, endpoint, body, may_retry: self.may_retry };
-        let parts = call
-            .send(self.provider, None, &mut self.usage)
-            .await
-            .map_err(|fault: Fault| fault.kind)?;
+        let kind = |fault: Fault| match fault.kind {
+            Kind::Key | Kind::WrongAddress if fault.may_be_refusal => Kind::Refused,
+            kind => kind,
+        };
+        let parts = call.send(self.provider, None, &mut self.usage).await.map_err(kind)?;
         Ok(Message::of(Role::Assistant, parts).text())
     }
 
@@ -302,8 +323,9 @@ impl<'a> Recovery<'a> {
                 0
             },
         };
-        // A server that failed may simply have come back, so what it seemed to need is not stored.
-        let trim = if self.may_retry { cuts.trim.clone() } else { first_trim };
+        // After every cut at once, old text is known to be the cause only if no image was left.
+        let is_unsure = tried.last().is_some_and(|last| last.step.is_none() && last.refused.images > 0);
+        let trim = if self.may_be_chance || is_unsure { first_trim } else { cuts.trim.clone() };
         let refused =
             cuts.refused.iter().copied().filter(|it| !self.question.cuts.refused.contains(it));
         Reply {
@@ -337,7 +359,7 @@ impl<'a> Recovery<'a> {
         let mut all = lock(&self.provider.lessons);
         let lessons = all.entry(self.question.model.id.clone()).or_default();
         let has_tried = |step| tried.iter().any(|it| it.step == step);
-        if has_tried(None) || !self.may_retry || tried.is_empty() {
+        if has_tried(None) || self.may_be_chance || tried.is_empty() {
             return;
         }
         if taken.cuts.quirks.no_tool_images

@@ -6,48 +6,50 @@ use crate::provider::Question;
 use crate::provider::fault::Kind;
 use crate::records::{Image, Message, Role};
 
+/// Requests that are kept back for the answer, and for the last resort.
+const RESERVE: usize = 2;
+
 pub enum Finding {
     /// This one was refused alone.
     Refused(u32),
     /// One of these is, and no request is left to tell which.
     Among(Vec<u32>),
+    /// They are refused together and not apart. This many were taken.
+    AtMost(usize),
     /// No old image is to blame, or the server's answers tell nothing.
     Nothing,
 }
 
 impl Recovery<'_> {
-    /// Halves the images with these numbers until one is left, and keeps `reserve` requests back.
-    pub(super) async fn search(
-        &mut self,
-        numbers: &[u32],
-        checks_new: bool,
-        reserve: usize,
-    ) -> Finding {
+    /// Halves the old images with these numbers until one is left.
+    /// `is_named` says that the error blamed an image, so it need not be shown that one is at fault.
+    pub(super) async fn search(&mut self, numbers: &[u32], is_named: bool) -> Finding {
         let (earlier, turn) = self.question.messages.split_at(asked_at(self.question));
+        let old = |&number: &u32| earlier.iter().flat_map(Message::images).rfind(|it| it.number() == number);
+        let mut suspects: Vec<_> = numbers.iter().filter_map(old).collect();
         let new: Vec<_> = turn.iter().flat_map(Message::images).collect();
-        // A new image is the likelier cause, and then no old one need be paid for.
-        if checks_new && !new.is_empty() && self.refuses(&new).await != Some(false) {
-            return Finding::Nothing;
+        let is_old_to_blame = match is_named {
+            true => new.is_empty() || self.refuses(&new).await == Some(false),
+            false => self.refuses(&suspects).await == Some(true),
+        };
+        let (all, mut most_taken) = (suspects.len(), 0);
+        match suspects[..] {
+            _ if !is_old_to_blame => return Finding::Nothing,
+            [alone] if !is_named => return Finding::Refused(alone.number()),
+            _ => {}
         }
-        let old: Vec<_> = earlier.iter().flat_map(Message::images).collect();
-        let mut suspects: Vec<_> = numbers
-            .iter()
-            .filter_map(|&number| old.iter().copied().rfind(|it| it.number() == number))
-            .collect();
-        let all = suspects.len();
-        while self.requests_left > reserve && !suspects.is_empty() {
+        while self.requests_left > RESERVE && !suspects.is_empty() {
             let rest = suspects.split_off(suspects.len().div_ceil(2));
             match (self.refuses(&suspects).await, &suspects[..]) {
                 (None, _) => return Finding::Nothing,
                 (Some(true), [alone]) => return Finding::Refused(alone.number()),
                 (Some(true), _) => {}
-                (Some(false), _) => suspects = rest,
+                (Some(false), _) => (most_taken, suspects) = (most_taken.max(suspects.len()), rest),
             }
         }
         match suspects.len() {
-            narrowed if (1..all).contains(&narrowed) => {
-                Finding::Among(suspects.iter().map(|it| it.number()).collect())
-            }
+            0 if !is_named => Finding::AtMost(most_taken.saturating_sub(new.len())),
+            left if (1..all).contains(&left) => Finding::Among(suspects.iter().map(|it| it.number()).collect()),
             _ => Finding::Nothing,
         }
     }
@@ -61,7 +63,8 @@ impl Recovery<'_> {
         });
         let message = Message::new(Role::User, "Reply OK.").with_images(wholes);
         let mut cuts = Cuts { quirks: self.quirks.clone(), ..Cuts::default() };
-        cuts.quirks.portable_formats = true;
+        // Nothing but the images may be left to refuse.
+        (cuts.quirks.portable_formats, cuts.quirks.no_extras) = (true, true);
         match self
             .ask_aside(Question { cuts, ..Question::new(self.question.model, vec![message]) })
             .await
