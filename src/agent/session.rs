@@ -79,15 +79,23 @@ impl Session {
             until_stopped(&hang_up, self.take_turn(question, participant, &mut listener)).await;
         match &outcome {
             Some(Ok(_)) => {}
-            Some(Err(Unanswered { blame: Blame::Request | Blame::CannotSee, .. })) => {
+            // Text that was shown stays, marked as unfinished.
+            _ if !listener.shown.trim().is_empty() => {
+                self.conversation
+                    .push(Message::new(Role::Assistant, listener.shown + CUT_OFF), Vec::new());
+            }
+            None
+            | Some(Err(Unanswered {
+                blame: Blame::Settings | Blame::Unreachable | Blame::Server,
+                ..
+            })) => {
+                self.conversation.withdraw_question();
+            }
+            // What this turn added may be the cause, and must not spoil the next.
+            Some(Err(_)) => {
                 self.conversation.withdraw_question();
                 self.conversation.withhold_results();
             }
-            _ if listener.shown.trim().is_empty() => self.conversation.withdraw_question(),
-            // Text that was shown stays, marked as unfinished.
-            _ => self
-                .conversation
-                .push(Message::new(Role::Assistant, listener.shown + CUT_OFF), Vec::new()),
         }
         self.end_turn(before);
         Ok(outcome.ok_or(Stop::Interrupted)??)

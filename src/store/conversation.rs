@@ -10,8 +10,7 @@ use super::transcript::Transcript;
 use crate::records::{Image, Message, Part, Role, ToolCall, Trim, Usage};
 
 const LOST_RESULT: &str = "Error: the call was interrupted before it gave a result.";
-const WITHHELD_RESULT: &str =
-    "[This result is left out, since the server refused the request that held it]";
+const WITHHELD_RESULT: &str = "[This result is left out, since the request that held it failed]";
 
 pub struct Conversation {
     entries: Vec<Entry>,

@@ -86,7 +86,11 @@ impl<'a> Answer<'a> {
                 let is_passing = ["error", "insufficient_system_resource", "network_error"]
                     .contains(&reason.as_str());
                 let detail = format!("the server stopped it with `{reason}`");
-                return Err(if is_passing { Fault::new(Kind::Cut, detail) } else { Fault::stopped(detail) });
+                return Err(if is_passing {
+                    Fault::new(Kind::Cut, detail)
+                } else {
+                    Fault::stopped(detail)
+                });
             }
             None => {
                 return Err(Fault::new(Kind::Cut, "the server never said that it was finished"));

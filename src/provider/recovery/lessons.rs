@@ -140,7 +140,7 @@ pub fn report(id: &str, before: &Cuts, after: &Attempt) -> Vec<String> {
                 (turns, true) => format!("the first {turns} turns are left out"),
                 (turns, false) => format!("the first {turns} turns go as a summary"),
             };
-            format!("has a full context, so {what}; the history stays whole, and {entry}.maxInputTokens sets the limit")
+            format!("cannot take the whole conversation, so {what}; the history stays whole, and {entry}.maxInputTokens sets the size of its context")
         }),
         cuts.max_result_bytes.filter(|_| cuts.max_result_bytes != before.max_result_bytes).map(|most| {
             format!("has a full context, so tool results are cut to {most} bytes; {entry}.maxInputTokens sets the limit")

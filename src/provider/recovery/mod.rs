@@ -146,7 +146,8 @@ impl<'a> Recovery<'a> {
             // It has failed each time, so the cause may be in the request after all.
             Kind::Transient => {
                 if std::mem::take(&mut self.may_retry) {
-                    self.requests_left = self.requests_left.saturating_sub(TRANSIENT_RETRIES as usize);
+                    self.requests_left =
+                        self.requests_left.saturating_sub(TRANSIENT_RETRIES as usize);
                 }
                 self.may_be_chance = true;
                 Kind::Transient
@@ -324,7 +325,8 @@ impl<'a> Recovery<'a> {
             },
         };
         // After every cut at once, old text is known to be the cause only if no image was left.
-        let is_unsure = tried.last().is_some_and(|last| last.step.is_none() && last.refused.images > 0);
+        let is_unsure =
+            tried.last().is_some_and(|last| last.step.is_none() && last.refused.images > 0);
         let trim = if self.may_be_chance || is_unsure { first_trim } else { cuts.trim.clone() };
         let refused =
             cuts.refused.iter().copied().filter(|it| !self.question.cuts.refused.contains(it));

@@ -25,7 +25,9 @@ impl Recovery<'_> {
     /// `is_named` says that the error blamed an image, so it need not be shown that one is at fault.
     pub(super) async fn search(&mut self, numbers: &[u32], is_named: bool) -> Finding {
         let (earlier, turn) = self.question.messages.split_at(asked_at(self.question));
-        let old = |&number: &u32| earlier.iter().flat_map(Message::images).rfind(|it| it.number() == number);
+        let old = |&number: &u32| {
+            earlier.iter().flat_map(Message::images).rfind(|it| it.number() == number)
+        };
         let mut suspects: Vec<_> = numbers.iter().filter_map(old).collect();
         let new: Vec<_> = turn.iter().flat_map(Message::images).collect();
         let is_old_to_blame = match is_named {
@@ -49,7 +51,9 @@ impl Recovery<'_> {
         }
         match suspects.len() {
             0 if !is_named => Finding::AtMost(most_taken.saturating_sub(new.len())),
-            left if (1..all).contains(&left) => Finding::Among(suspects.iter().map(|it| it.number()).collect()),
+            left if (1..all).contains(&left) => {
+                Finding::Among(suspects.iter().map(|it| it.number()).collect())
+            }
             _ => Finding::Nothing,
         }
     }

@@ -88,8 +88,10 @@ fn an_old_image_is_left_out_once_it_has_been_refused_alone_and_the_others_stay()
 
 #[test]
 fn one_bad_image_is_found_among_many_whatever_the_error() {
-    for refusal in [bad_image(), riddle(), Reply::status(403, "<title>Attention required</title>")] {
-        let is_refused = |seen: &Seen| seen.model() == "seer" && seen.images.contains(&png(900, 600, 6));
+    for refusal in [bad_image(), riddle(), Reply::status(403, "<title>Attention required</title>")]
+    {
+        let is_refused =
+            |seen: &Seen| seen.model() == "seer" && seen.images.contains(&png(900, 600, 6));
         let rig = refusing("chat", move |seen| is_refused(seen).then(|| refusal.clone()));
         (1..=8).for_each(|seed| drop(rig.write(format!("in/{seed}.png"), png(900, 600, seed))));
         rig.wave(&["-m", "eyes", "-i", "in", "hi"]).exits(0);
@@ -251,9 +253,11 @@ fn an_old_image_that_makes_a_server_fail_blocks_no_turn() {
 
 #[test]
 fn a_filter_that_stops_each_reply_for_old_text_blocks_no_turn() {
-    let rig = rig_in("messages", |seen| match seen.model() == "seer" && seen.text().contains("forbidden") {
-        true => seen.reply(Say { finish: Some("refusal"), ..Say::default() }),
-        false => seen.reply(Say::text("ok")),
+    let rig = rig_in("messages", |seen| {
+        match seen.model() == "seer" && seen.text().contains("forbidden") {
+            true => seen.reply(Say { finish: Some("refusal"), ..Say::default() }),
+            false => seen.reply(Say::text("ok")),
+        }
     });
     rig.wave(&["-m", "eyes", "forbidden"]).exits(0);
     rig.wave(&["-c", "-m", "seer", "next"]).exits(0).says("left out");
