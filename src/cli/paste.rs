@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::output::Output;
 use super::{Command, Status};
-use crate::paste::{self, Content, Delivery, Paster, Source};
+use crate::paste::{self, ClipboardContent, Delivery, Paster, Source};
 use crate::records::Code;
 use crate::settings;
 use crate::stderr::notice;
@@ -68,14 +68,14 @@ impl Command for Args {
         let convert = self.convert || self.pages.is_some() || settings::user_converts();
         let sources = if self.sources.is_empty() {
             match paste::read_clipboard(convert) {
-                Ok(Content::Files(files)) => files.into_iter().map(Source::Path).collect(),
-                Ok(Content::Image(data)) => vec![Source::Bytes(data)],
-                Ok(Content::Other(_, Some(text))) if self.or_text => {
+                Ok(ClipboardContent::Files(files)) => files.into_iter().map(Source::Path).collect(),
+                Ok(ClipboardContent::Image(data)) => vec![Source::Bytes(data)],
+                Ok(ClipboardContent::Other(_, Some(text))) if self.or_text => {
                     output.write(&TextRecord { text })?;
                     return Ok(Status::Success);
                 }
                 Err(failure) if failure.code == Code::Fatal => return Err(failure.into()),
-                Ok(Content::Other(failure, _)) | Err(failure) => vec![Source::Bad(failure)],
+                Ok(ClipboardContent::Other(failure, _)) | Err(failure) => vec![Source::Bad(failure)],
             }
         } else {
             self.sources.into_iter().map(Source::from_arg).collect()

@@ -8,7 +8,7 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::sniff::{Shape, Sniffed};
+use super::sniff::{StreamKind, Sniffed};
 use crate::records::{Code, Failure, Frames, Input, MAX_RECORD_BYTES};
 
 /// More could never fit in a request.
@@ -23,8 +23,8 @@ pub enum QuestionInput {
 impl QuestionInput {
     /// With `wants_image`, an SVG is one. Otherwise its source is the text to ask about.
     pub fn read(stream: Sniffed, wants_image: bool) -> Result<Self, Failure> {
-        let shape = stream.shape;
-        if matches!(shape, Shape::File | Shape::DataUrl) || wants_image && shape == Shape::Markup {
+        let kind = stream.kind;
+        if matches!(kind, StreamKind::File | StreamKind::DataUrl) || wants_image && kind == StreamKind::Markup {
             let data = stream.into_file().map_err(unreadable)?;
             return Ok(Self::Attachments(vec![Input::from_data(data)]));
         }
@@ -35,7 +35,7 @@ impl QuestionInput {
         let is_long = start.len() > MAX_TEXT_BYTES;
 
         // Only records that carry their bytes have a reason to be longer than any text.
-        if shape == Shape::Json && (!is_long || memmem::find(&start, br#""data""#).is_some()) {
+        if kind == StreamKind::Json && (!is_long || memmem::find(&start, br#""data""#).is_some()) {
             let frames = Frames::new(BufReader::new(start.as_slice().chain(&mut rest)));
             let records: Option<Vec<_>> = frames.map(|frame| record(&frame.ok()?.json)).collect();
             if let Some(records) = records.filter(|it| !it.is_empty() && rest.limit() > 0) {
@@ -43,7 +43,7 @@ impl QuestionInput {
             }
         }
         match text(start) {
-            Err(bytes) if shape == Shape::Binary && !looks_like_utf16(&bytes) => {
+            Err(bytes) if kind == StreamKind::Binary && !looks_like_utf16(&bytes) => {
                 // The check names what kind of file this is.
                 Ok(Self::Attachments(vec![Input::from_data(Ok(bytes.into()))]))
             }

@@ -13,7 +13,7 @@ const SIGNATURE_LENGTH: usize = 12;
 
 /// What a stream's first bytes look like. Each command decides what that means to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
+pub enum StreamKind {
     /// An image or a document, by its signature.
     File,
     /// No known file, with bytes that text seldom has.
@@ -30,7 +30,7 @@ pub type Decoded = BufReader<Box<dyn Read + Send>>;
 
 /// A stream whose start has been looked at, and none of it used up.
 pub struct Sniffed {
-    pub shape: Shape,
+    pub kind: StreamKind,
     bytes: Box<dyn Read + Send>,
 }
 
@@ -48,8 +48,8 @@ impl Sniffed {
             start.clear();
             text::decoded(head.as_slice()).read_to_end(&mut start)?;
         }
-        let shape = Shape::of(&head, start.trim_ascii_start());
-        Ok(Self { shape, bytes: Box::new(io::Cursor::new(head).chain(source)) })
+        let kind = StreamKind::of(&head, start.trim_ascii_start());
+        Ok(Self { kind, bytes: Box::new(io::Cursor::new(head).chain(source)) })
     }
 
     /// As UTF-8, unless it is not.
@@ -59,7 +59,7 @@ impl Sniffed {
 
     /// As one file's bytes. What is no image, even with `--convert`, is refused from its start.
     pub fn into_file(mut self) -> io::Result<Result<Data, Failure>> {
-        if self.shape == Shape::DataUrl {
+        if self.kind == StreamKind::DataUrl {
             let url = read_bounded(self.into_text())?;
             let url =
                 images::check_length(url.len() as u64).map(|()| String::from_utf8_lossy(&url));
@@ -75,7 +75,7 @@ impl Sniffed {
     }
 }
 
-impl Shape {
+impl StreamKind {
     /// `start` is `head` as text, without leading space.
     fn of(head: &[u8], start: &[u8]) -> Self {
         let is_document = OtherFormat::of(head).is_some_and(|format| format != OtherFormat::Svg);

@@ -6,7 +6,7 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::locate::from_windows;
-use super::sniff::{Decoded, Shape, Sniffed};
+use super::sniff::{Decoded, StreamKind, Sniffed};
 use crate::records::{Code, Data, Failure, Frames, Input, Origin};
 
 /// Longer than any system's paths.
@@ -43,9 +43,9 @@ pub enum Stream {
 impl Stream {
     pub fn open(source: impl Read + Send + 'static) -> io::Result<Self> {
         let stream = Sniffed::open(source)?;
-        Ok(match stream.shape {
-            Shape::Json => Self::Json(Frames::new(stream.into_text())),
-            Shape::Lines(end) => Self::Paths(stream.into_text(), end),
+        Ok(match stream.kind {
+            StreamKind::Json => Self::Json(Frames::new(stream.into_text())),
+            StreamKind::Lines(end) => Self::Paths(stream.into_text(), end),
             _ => Self::ImageBytes(stream.into_file()?),
         })
     }

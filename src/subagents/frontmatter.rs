@@ -33,7 +33,7 @@ pub struct Definition {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
-pub enum Fault {
+pub enum FrontmatterError {
     #[error("it has no frontmatter: start it with `---`, a `description:` line and `---`")]
     NoFrontmatter,
     #[error("its frontmatter has no closing `---`")]
@@ -53,15 +53,15 @@ struct Field<'a> {
 }
 
 impl Definition {
-    pub fn parse(source: &str) -> Result<Self, Fault> {
+    pub fn parse(source: &str) -> Result<Self, FrontmatterError> {
         let source = source.replace("\r\n", "\n").replace('\r', "\n");
         let lines: Vec<_> = source.trim_start().lines().collect();
         let is_fence = |line: &&str| line.trim_end() == "---";
         let rest = lines.split_first().filter(|(first, _)| is_fence(first));
-        let (_, rest) = rest.ok_or(Fault::NoFrontmatter)?;
-        let end = rest.iter().position(is_fence).ok_or(Fault::Unclosed)?;
+        let (_, rest) = rest.ok_or(FrontmatterError::NoFrontmatter)?;
+        let end = rest.iter().position(is_fence).ok_or(FrontmatterError::Unclosed)?;
         if rest[..end].iter().map(|line| line.len() + 1).sum::<usize>() > MAX_BYTES {
-            return Err(Fault::TooLarge);
+            return Err(FrontmatterError::TooLarge);
         }
 
         let fields = fields(&rest[..end]);
@@ -69,11 +69,11 @@ impl Definition {
         let scalar = |key| field(key).and_then(Field::scalar);
         let name = scalar("name");
         if name.as_ref().is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
-            return Err(Fault::LongName);
+            return Err(FrontmatterError::LongName);
         }
         Ok(Self {
             name,
-            description: field("description").and_then(Field::prose).ok_or(Fault::NoDescription)?,
+            description: field("description").and_then(Field::prose).ok_or(FrontmatterError::NoDescription)?,
             tools: field("tools").and_then(Field::list),
             model: scalar("model"),
             prompt: rest[end + 1..].join("\n").trim().into(),

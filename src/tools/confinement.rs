@@ -17,7 +17,7 @@ use crate::settings::folders;
 const SYSTEM_FOLDERS: [&str; 4] = ["/proc", "/sys", "/dev", "/run"];
 const MAX_IGNORE_FILE_BYTES: u64 = 10 << 20;
 
-pub enum Entry {
+pub enum Opened {
     File(OpenFile),
     Folder(PathBuf),
 }
@@ -71,19 +71,19 @@ impl<'a> Confinement<'a> {
     }
 
     /// `path` is absolute.
-    pub fn open(&mut self, path: &Path) -> Result<Entry, Failure> {
+    pub fn open(&mut self, path: &Path) -> Result<Opened, Failure> {
         let (real, access) = self.admit(path).map_err(|failure| failure.at(path))?;
         let unreadable = |error| Failure::io(path, &error);
         let kind = fs::metadata(&real).map_err(unreadable)?;
         if kind.is_dir() {
-            return Ok(Entry::Folder(real));
+            return Ok(Opened::Folder(real));
         }
         // Asked before opening too, since opening a device can set it going.
         let file = kind.is_file().then(|| open_without_links(&real)).transpose();
         let is_regular = |file: &File| file.metadata().is_ok_and(|found| found.is_file());
         let file = file.map_err(unreadable)?.filter(is_regular);
         let file = file.ok_or_else(|| unreadable(io::Error::other("it is not a regular file")))?;
-        Ok(Entry::File(OpenFile { path: real, file, is_ignored: access == Access::Ignored }))
+        Ok(Opened::File(OpenFile { path: real, file, is_ignored: access == Access::Ignored }))
     }
 
     /// Whether a listing shows this entry of a folder.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
 
-use super::Selection;
-use super::confinement::{Confinement, Entry};
+use super::ImagePart;
+use super::confinement::{Confinement, Opened};
 use crate::paste::{fold_spaces, locate};
 use crate::records::{Failure, Image, Message};
 use crate::settings::Secrets;
@@ -24,7 +24,7 @@ pub struct ReadScope {
 
 /// The images are one, or a document's pages in order.
 pub(super) enum Target {
-    Fresh(Entry),
+    Fresh(Opened),
     /// Images of the conversation, whose file is as it was.
     Attached(Vec<Image>),
     /// Those whose file is gone or changed, or that never had one.
@@ -80,11 +80,11 @@ impl ReadScope {
         Confinement::new(&self.roots, &self.typed)
     }
 
-    pub(super) fn resolve(&self, typed: &str, selection: Selection) -> Result<Target, Failure> {
+    pub(super) fn resolve(&self, typed: &str, part: ImagePart) -> Result<Target, Failure> {
         let path = locate(Some(typed.trim()).filter(|typed| !typed.is_empty()).unwrap_or("."));
         let path = path::absolute(&path).unwrap_or(path);
         let has_page =
-            |image: &Image| image.page.zip(selection.page).is_none_or(|(it, wanted)| it == wanted);
+            |image: &Image| image.page.zip(part.page).is_none_or(|(it, wanted)| it == wanted);
         let known: Vec<_> =
             self.images.iter().filter(|it| is_at(it, &path) && has_page(it)).collect();
         if let Some(hash) = known.iter().rev().find_map(|image| attached_hash(image)) {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::read_scope::{attached_hash, told_path};
-use super::{Output, ReadScope, Selection, images_at, is_picture};
+use super::{Output, ReadScope, ImagePart, images_at, is_picture};
 use crate::filters::Ingest;
 use crate::images::OtherFormat;
 use crate::paste::{fold_spaces, mentioned_paths, missing_images};
@@ -30,7 +30,7 @@ pub fn attach(
     for name in missing {
         // Beside another image, a bare `logo.png` is more likely the subject than a file.
         if name.contains(['/', '\\']) || is_vision && names.is_empty() {
-            images_at(&name, Selection::default(), scope, ingest)?;
+            images_at(&name, ImagePart::default(), scope, ingest)?;
         }
         notes.push(format!("{name} is not attached, since there is no such file."));
     }
@@ -39,7 +39,7 @@ pub fn attach(
             Name::Label(image) => vec![image.clone()],
             Name::Path(path) => {
                 let Output { text, images } =
-                    images_at(&path, Selection::default(), scope, ingest)?;
+                    images_at(&path, ImagePart::default(), scope, ingest)?;
                 let remarks = [text, earlier_versions(&path, scope)];
                 notes.extend(
                     remarks.iter().filter(|r| !r.is_empty()).map(|r| format!("{path}: {r}")),

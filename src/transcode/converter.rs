@@ -19,7 +19,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(30);
 const PHOTO_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Converter {
+pub(super) enum ExternalConverter {
     Sips,
     HeifDec,
     HeifConvert,
@@ -48,8 +48,8 @@ pub fn installed() -> Vec<Support> {
 }
 
 /// Best first. Only rsvg-convert gets an SVG: others load the files and addresses that it names.
-fn candidates(format: OtherFormat) -> &'static [Converter] {
-    use Converter::*;
+fn candidates(format: OtherFormat) -> &'static [ExternalConverter] {
+    use ExternalConverter::*;
     match format {
         Heic => &[Sips, HeifDec, HeifConvert, Vips, Magick],
         Avif => &[Sips, HeifDec, HeifConvert, AvifDec, Vips, Magick],
@@ -83,7 +83,7 @@ pub(super) fn convert(format: OtherFormat, bytes: &[u8]) -> Result<Vec<u8>, Fail
     Err(first_failure.unwrap_or_else(|| none_installed(format)))
 }
 
-impl Converter {
+impl ExternalConverter {
     fn name(self) -> &'static str {
         match self {
             Self::Sips => "sips",
@@ -121,7 +121,7 @@ impl Converter {
     /// Works in a folder of its own, under fixed names: converters read meaning into a name such
     /// as `a[1].heic`, and write depth maps and the like beside their output.
     fn convert(self, format: OtherFormat, bytes: &[u8]) -> Result<Vec<u8>, RunError> {
-        let folder = tempfile::Builder::new().prefix("wave-convert-").tempdir()?;
+        let folder = tempfile::Builder::new().prefix("wave-transcode-").tempdir()?;
         let kind = format.name().to_ascii_lowercase();
         let is_libheif = matches!(self, Self::HeifDec | Self::HeifConvert);
         let is_photo = matches!(format, Heic | Avif) && is_opaque_photo(bytes);

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use image::{DynamicImage, RgbImage};
 
 use super::bitmap;
-use super::converter::{Converter, not_converted};
+use super::converter::{ExternalConverter, not_converted};
 use crate::images::OtherFormat::Pdf;
 use crate::records::{Code, Failure};
 
@@ -27,7 +27,7 @@ pub fn render(path: &Path, page: u32) -> Result<Vec<u8>, Failure> {
     let side = longer_side(&info(path, page, &format!("Page {page:4} size:"))?).to_string();
     let page = page.to_string();
     // Viewers show only the crop box. Poppler's own PNG takes ten times as long as the drawing.
-    let drawn = Converter::PdfToPpm.output(Pdf, Stdio::null(), |command| {
+    let drawn = ExternalConverter::PdfToPpm.output(Pdf, Stdio::null(), |command| {
         command.args(["-cropbox", "-f", &page, "-l", &page, "-scale-to", &side]).arg(path)
     })?;
     let image = from_ppm(drawn);
@@ -38,7 +38,7 @@ pub fn render(path: &Path, page: u32) -> Result<Vec<u8>, Failure> {
 /// One value that pdfinfo prints. The title comes earlier, and may imitate any line.
 fn info(path: &Path, page: u32, label: &str) -> Result<String, Failure> {
     let page = page.to_string();
-    let printed = Converter::PdfInfo
+    let printed = ExternalConverter::PdfInfo
         .output(Pdf, Stdio::null(), |command| command.args(["-f", &page, "-l", &page]).arg(path))?;
     let printed = String::from_utf8_lossy(&printed);
     let value = printed.lines().rev().find_map(|line| line.strip_prefix(label));

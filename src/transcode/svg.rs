@@ -2,7 +2,7 @@
 
 use std::io::{self, Seek, Write};
 
-use super::converter::{Converter, not_converted};
+use super::converter::{ExternalConverter, not_converted};
 use crate::images::{self, OtherFormat::Svg};
 use crate::records::{Code, Failure};
 
@@ -30,6 +30,6 @@ fn draw(svg: &[u8], size: &[&str]) -> Result<Vec<u8>, Failure> {
         file.rewind().map(|()| file)
     };
     let copy = copy().map_err(|error: io::Error| not_converted(Code::Unreadable, Svg, error))?;
-    Converter::RsvgConvert
+    ExternalConverter::RsvgConvert
         .output(Svg, copy.into(), |command| command.arg("--keep-aspect-ratio").args(size))
 }

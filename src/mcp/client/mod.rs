@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 pub use self::permission::{Approver, Consent, matches};
 use self::permission::{Permissions, safe_name};
-use self::process::Server;
+use self::process::ServerProcess;
 use crate::filters::{Ingest, in_background};
 use crate::provider::ToolSpec;
 use crate::records::{Code, Events, Failure};
@@ -26,7 +26,7 @@ const MAX_NAME_BYTES: usize = 64;
 
 #[derive(Default)]
 pub struct Servers {
-    servers: Vec<Server>,
+    servers: Vec<ServerProcess>,
     tools: Vec<RemoteTool>,
     permissions: Permissions,
     call_limit: Duration,
@@ -63,7 +63,7 @@ impl Servers {
         };
         let limit = START_LIMIT.min(this.call_limit);
         let started =
-            join_all(wanted.values().map(|config| Server::start(config, settings, limit))).await;
+            join_all(wanted.values().map(|config| ServerProcess::start(config, settings, limit))).await;
         for (name, started) in wanted.keys().zip(started) {
             match started {
                 Ok((server, tools)) => {
@@ -100,7 +100,7 @@ impl Servers {
     }
 
     pub async fn stop(&mut self) {
-        join_all(self.servers.drain(..).map(Server::stop)).await;
+        join_all(self.servers.drain(..).map(ServerProcess::stop)).await;
     }
 
     fn offer(&mut self, server: &str, tool: Tool) {

@@ -24,13 +24,13 @@ use crate::sync::lock;
 /// How long a server has to end by itself once its stdin is closed.
 const STOP_LIMIT: Duration = Duration::from_secs(1);
 
-pub struct Server {
+pub struct ServerProcess {
     service: RunningService<RoleClient, ClientConfig>,
     last_words: LastWords,
     reaper: Reaper,
 }
 
-impl Server {
+impl ServerProcess {
     pub async fn start(
         config: &McpServer,
         settings: &Settings,

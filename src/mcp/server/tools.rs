@@ -10,7 +10,7 @@ use crate::describe::DEFAULT_PROMPT;
 use crate::filters::in_background;
 use crate::records::{Code, Failure, ImageLocation, Message, Part, Role};
 use crate::request::Converter;
-use crate::tools::{Count, Output, Selection, Zoom, images_at, parse_arguments, schema_of};
+use crate::tools::{Count, Output, ImagePart, Zoom, images_at, parse_arguments, schema_of};
 
 pub const DESCRIBE: &str = "describe_image";
 pub const READ: &str = "read_image";
@@ -110,16 +110,16 @@ impl Server {
             _ => vec![CLIPBOARD.into()],
         };
         admit(paths.len())?;
-        let selection =
-            Selection { page: arguments.page.given(), region: arguments.region.region()? };
+        let part =
+            ImagePart { page: arguments.page.given(), region: arguments.region.region()? };
         let (scope, mut ingest, clipboard) =
             (self.scope.clone(), self.ingest.clone(), self.clipboard);
-        ingest.fit.crop = selection.region;
+        ingest.fit.crop = part.region;
         in_background(move || {
             let mut all = Output::default();
             for path in paths {
                 if !path.eq_ignore_ascii_case(CLIPBOARD) {
-                    let Output { text, images } = images_at(&path, selection, &scope, &ingest)?;
+                    let Output { text, images } = images_at(&path, part, &scope, &ingest)?;
                     all.text.extend((!text.is_empty()).then(|| format!("{path}: {text}\n")));
                     all.images.extend(images);
                 } else if clipboard {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::problem::no_image;
-use super::{Content, Offer, Problem};
+use super::{ClipboardContent, Offer, Problem};
 use crate::images::{self, OtherFormat};
 use crate::paste::locate::from_file_url;
 use crate::records::{Failure, text};
@@ -28,7 +28,7 @@ const TEXTS: [&str; 4] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain
 const NAUTILUS: &str = "x-special/nautilus-clipboard";
 
 /// Copied files win, since the image beside them is only their icon; then an image; then text.
-pub fn content(offer: &mut dyn Offer, convert: bool) -> Result<Content, Problem> {
+pub fn content(offer: &mut dyn Offer, convert: bool) -> Result<ClipboardContent, Problem> {
     let types = offer.types()?;
     if types.is_empty() {
         return Err(Problem::Empty);
@@ -45,7 +45,7 @@ pub fn content(offer: &mut dyn Offer, convert: bool) -> Result<Content, Problem>
         match bytes
             .and_then(|bytes| decodable(bytes, convert).map_err(|f| Problem::BadImage(f.into())))
         {
-            Ok(image) => return Ok(Content::Image(image.into())),
+            Ok(image) => return Ok(ClipboardContent::Image(image.into())),
             Err(problem @ Problem::TimedOut(_)) => return Err(problem),
             Err(problem) => first_problem = first_problem.or(Some(problem)),
         }
@@ -68,7 +68,7 @@ fn decodable(bytes: Vec<u8>, convert: bool) -> Result<Vec<u8>, Failure> {
 }
 
 /// The files of a list, whose other lines are comments, `copy` or `cut`, or web addresses.
-fn copied_files(list: &str, convert: bool) -> Option<Content> {
+fn copied_files(list: &str, convert: bool) -> Option<ClipboardContent> {
     let entry = |line: &str| from_file_url(line).or(line.starts_with('/').then(|| line.into()));
     let files: Vec<PathBuf> =
         list.split(['\r', '\n', '\0']).map(str::trim).filter_map(entry).collect();
@@ -77,18 +77,18 @@ fn copied_files(list: &str, convert: bool) -> Option<Content> {
     };
     let images: Vec<_> = files.iter().filter(is_wanted).cloned().collect();
     if !images.is_empty() {
-        return Some(Content::Files(images));
+        return Some(ClipboardContent::Files(images));
     }
     let failure = no_image(("what was copied is not an image file", "复制的不是图片文件"));
     let paths: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-    Some(Content::Other(failure.at(files.first()?), Some(paths.join("\n"))))
+    Some(ClipboardContent::Other(failure.at(files.first()?), Some(paths.join("\n"))))
 }
 
 fn without_image(
     offer: &mut dyn Offer,
     types: &[String],
     convert: bool,
-) -> Result<Content, Problem> {
+) -> Result<ClipboardContent, Problem> {
     let text = offered(types, &TEXTS).next().map(|name| read_text(offer, name)).transpose()?;
     let text = text.filter(|text| !text.is_empty());
     if let Some(files) =
@@ -100,7 +100,7 @@ fn without_image(
         Some(_) => ("the clipboard holds text, not an image", "剪贴板里是文本，不是图片"),
         None => ("the clipboard holds no image", "剪贴板里没有图片"),
     };
-    Ok(Content::Other(no_image(message), text))
+    Ok(ClipboardContent::Other(no_image(message), text))
 }
 
 /// An owner may list a type and then refuse it, which is as good as not listing it.

@@ -15,7 +15,7 @@ use self::problem::Problem;
 use crate::records::{Data, Failure};
 
 /// What was copied.
-pub enum Content {
+pub enum ClipboardContent {
     /// Image files, copied in a file manager.
     Files(Vec<PathBuf>),
     /// A PNG, JPEG, GIF or WebP that decodes, or with `convert` an image in another format.
@@ -37,7 +37,7 @@ pub fn backends() -> Vec<&'static str> {
 
 /// Asks each back end in turn until one knows what was copied. Text ends the search as an image
 /// does, since a later back end could only hold something older.
-pub fn read(convert: bool) -> Result<Content, Failure> {
+pub fn read(convert: bool) -> Result<ClipboardContent, Failure> {
     let mut worst: Option<(Backend, Problem)> = None;
     for backend in Backend::wanted()? {
         match backend.open().and_then(|mut offer| choose::content(&mut *offer, convert)) {

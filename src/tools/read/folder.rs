@@ -3,14 +3,14 @@
 use std::fs;
 use std::path::Path;
 
-use super::lines::Window;
+use super::lines::LineRange;
 use crate::records::{Code, Failure, text};
 use crate::tools::ReadScope;
 
 const MAX_ENTRIES: usize = 200_000;
 
 /// One name a line, sorted. A folder's ends with a slash.
-pub fn list(folder: &Path, window: Window, scope: &ReadScope) -> Result<String, Failure> {
+pub fn list(folder: &Path, range: LineRange, scope: &ReadScope) -> Result<String, Failure> {
     let entries = fs::read_dir(folder).map_err(|error| Failure::io(folder, &error))?;
     let mut names: Vec<_> =
         entries.flatten().take(MAX_ENTRIES + 1).map(|it| it.file_name()).collect();
@@ -23,8 +23,8 @@ pub fn list(folder: &Path, window: Window, scope: &ReadScope) -> Result<String, 
     let mut confinement = scope.confinement();
     let readable = names.iter().filter(|name| confinement.lists(&folder.join(name)));
     let mut listing = String::new();
-    for (number, name) in (1..).zip(readable).skip(window.first - 1) {
-        if let Some(note) = window.ends_before(number, &listing) {
+    for (number, name) in (1..).zip(readable).skip(range.first - 1) {
+        if let Some(note) = range.ends_before(number, &listing) {
             return Ok(listing + &note);
         }
         listing += &text::one_line(&name.to_string_lossy());

@@ -4,7 +4,7 @@ use crate::filters::{Ingest, transcoding};
 use crate::images::OtherFormat;
 use crate::paste::Sniffed;
 use crate::records::{Code, Failure, Image, Region};
-use crate::tools::confinement::{Entry, OpenFile};
+use crate::tools::confinement::{Opened, OpenFile};
 use crate::tools::read_scope::Target;
 use crate::tools::{Output, ReadScope};
 use crate::transcode::PageRange;
@@ -16,7 +16,7 @@ const STORED_COPY: &str =
 
 /// What is asked of an image. The default is all of it.
 #[derive(Clone, Copy, Default)]
-pub struct Selection {
+pub struct ImagePart {
     pub page: Option<u32>,
     pub region: Option<Region>,
 }
@@ -24,24 +24,24 @@ pub struct Selection {
 /// The images of the file that `typed` names, if it is within `scope`.
 pub fn images_at(
     typed: &str,
-    selection: Selection,
+    part: ImagePart,
     scope: &ReadScope,
     ingest: &Ingest,
 ) -> Result<Output, Failure> {
-    read(scope.resolve(typed, selection)?, selection, ingest.clone())
+    read(scope.resolve(typed, part)?, part, ingest.clone())
 }
 
 pub(super) fn read(
     target: Target,
-    selection: Selection,
+    part: ImagePart,
     mut ingest: Ingest,
 ) -> Result<Output, Failure> {
-    ingest.fit.crop = selection.region;
+    ingest.fit.crop = part.region;
     let is_stale =
         matches!(&target, Target::Stored(pages) if pages.iter().any(|it| it.path.is_some()));
-    let images: Result<_, _> = match (target, selection.region) {
-        (Target::Fresh(Entry::File(file)), _) => return read_file(file, selection, &ingest),
-        (Target::Fresh(Entry::Folder(path)), _) => {
+    let images: Result<_, _> = match (target, part.region) {
+        (Target::Fresh(Opened::File(file)), _) => return read_file(file, part, &ingest),
+        (Target::Fresh(Opened::Folder(path)), _) => {
             Err(Failure::new(Code::Unreadable, "this is a folder", "Name a file.").at(&path))
         }
         (Target::Attached(images) | Target::Stored(images), None) => Ok(images),
@@ -61,7 +61,7 @@ pub(super) fn read(
 }
 
 /// The filters get the bytes of the file that was checked, and not a name to look up again.
-fn read_file(file: OpenFile, selection: Selection, ingest: &Ingest) -> Result<Output, Failure> {
+fn read_file(file: OpenFile, part: ImagePart, ingest: &Ingest) -> Result<Output, Failure> {
     let path = file.path.clone();
     let data = Sniffed::open(file.into_picture()).and_then(Sniffed::into_file);
     let data = data.map_err(|error| Failure::io(&path, &error))?.map_err(|it| it.at(&path))?;
@@ -69,11 +69,11 @@ fn read_file(file: OpenFile, selection: Selection, ingest: &Ingest) -> Result<Ou
     if !ingest.convert || OtherFormat::of_record(&image).is_none() {
         return Ok(Output { images: vec![ingest.one(image)?], ..Output::default() });
     }
-    let page = selection.page.or(selection.region.and(Some(1)));
+    let page = part.page.or(part.region.and(Some(1)));
     let pages = transcoding::pages(ingest, &image, page.map_or(FIRST_PAGES, PageRange::only));
     let images: Vec<_> = ingest.records(pages).into_iter().collect::<Result<_, _>>()?;
     let text = match images.last().and_then(|last| last.page.zip(last.pages)) {
-        Some((last, count)) if last < count && selection.page.is_none() => {
+        Some((last, count)) if last < count && part.page.is_none() => {
             format!("This ends with page {last} of {count}. Give `page` for any other.")
         }
         _ => String::new(),

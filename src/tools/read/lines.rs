@@ -13,12 +13,12 @@ const MAX_LINE_BYTES: usize = 4000;
 
 /// Which lines are asked for.
 #[derive(Clone, Copy)]
-pub struct Window {
+pub struct LineRange {
     pub first: usize,
     count: usize,
 }
 
-impl Window {
+impl LineRange {
     pub fn new(offset: Count, limit: Count) -> Self {
         let (first, count) = (offset.given().unwrap_or(1), limit.given().unwrap_or(DEFAULT_LINES));
         Self { first: first as usize, count: count as usize }
@@ -31,18 +31,18 @@ impl Window {
     }
 }
 
-pub fn read(file: impl Read, window: Window, secrets: &Secrets) -> io::Result<String> {
+pub fn read(file: impl Read, range: LineRange, secrets: &Secrets) -> io::Result<String> {
     let mut file = BufReader::new(text::decoded(file));
     if text::looks_binary(file.fill_buf()?) {
         return Ok("This is a binary file, which Read cannot show.".into());
     }
     let mut number = 1;
-    while number < window.first && file.skip_until(b'\n')? > 0 {
+    while number < range.first && file.skip_until(b'\n')? > 0 {
         number += 1;
     }
     let (mut lines, mut line) = (String::new(), Vec::new());
     while !file.fill_buf()?.is_empty() {
-        if let Some(note) = window.ends_before(number, &lines) {
+        if let Some(note) = range.ends_before(number, &lines) {
             return Ok(lines + &note);
         }
         // More is read than is shown, so that a key that straddles the cut is still found whole.

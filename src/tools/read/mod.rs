@@ -9,9 +9,9 @@ use std::path::Path;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::image::{Selection, images_at};
-use self::lines::Window;
-use super::confinement::Entry;
+pub use self::image::{ImagePart, images_at};
+use self::lines::LineRange;
+use super::confinement::Opened;
 use super::read_scope::Target;
 use super::{Count, Output, ReadScope, Zoom, parse_arguments, schema_of};
 use crate::filters::{Ingest, in_background};
@@ -56,18 +56,18 @@ pub fn describe_read(name: &str, arguments: &str) -> Option<String> {
 
 pub async fn run(arguments: &str, scope: &ReadScope, ingest: &Ingest) -> Result<Output, Failure> {
     let Arguments { file_path, offset, limit, page, region } = parse_arguments(arguments)?;
-    let selection = Selection { page: page.given(), region: region.region()? };
-    let (window, scope, ingest) = (Window::new(offset, limit), scope.clone(), ingest.clone());
+    let part = ImagePart { page: page.given(), region: region.region()? };
+    let (range, scope, ingest) = (LineRange::new(offset, limit), scope.clone(), ingest.clone());
     // A drawing is both: its source is read by lines.
     let draws = ingest.convert && offset.given().or(limit.given()).is_none();
-    in_background(move || match scope.resolve(&file_path, selection)? {
-        Target::Fresh(Entry::Folder(path)) => folder::list(&path, window, &scope).map(Output::from),
-        Target::Fresh(Entry::File(file)) if !is_visual(&file.path, draws) => {
+    in_background(move || match scope.resolve(&file_path, part)? {
+        Target::Fresh(Opened::Folder(path)) => folder::list(&path, range, &scope).map(Output::from),
+        Target::Fresh(Opened::File(file)) if !is_visual(&file.path, draws) => {
             let path = file.path.clone();
-            let lines = lines::read(file.into_text()?, window, &scope.secrets);
+            let lines = lines::read(file.into_text()?, range, &scope.secrets);
             lines.map(Output::from).map_err(|error| Failure::io(&path, &error))
         }
-        target => image::read(target, selection, ingest),
+        target => image::read(target, part, ingest),
     })
     .await
 }
