@@ -75,7 +75,9 @@ impl Command for Args {
                     return Ok(Status::Success);
                 }
                 Err(failure) if failure.code == Code::Fatal => return Err(failure.into()),
-                Ok(ClipboardContent::Other(failure, _)) | Err(failure) => vec![Source::Bad(failure)],
+                Ok(ClipboardContent::Other(failure, _)) | Err(failure) => {
+                    vec![Source::Bad(failure)]
+                }
             }
         } else {
             self.sources.into_iter().map(Source::from_arg).collect()

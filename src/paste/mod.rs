@@ -9,7 +9,9 @@ mod sniff;
 mod source;
 mod stream;
 
-pub use self::clipboard::{ClipboardContent, backends as clipboard_backends, read as read_clipboard};
+pub use self::clipboard::{
+    ClipboardContent, backends as clipboard_backends, read as read_clipboard,
+};
 pub use self::folder::{Found, is_system_folder, walk_except};
 pub use self::locate::{fold_spaces, locate};
 pub use self::mentions::{Mention, mentioned_paths, missing_images};

@@ -8,7 +8,7 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::sniff::{StreamKind, Sniffed};
+use super::sniff::{Sniffed, StreamKind};
 use crate::records::{Code, Failure, Frames, Input, MAX_RECORD_BYTES};
 
 /// More could never fit in a request.
@@ -24,7 +24,9 @@ impl QuestionInput {
     /// With `wants_image`, an SVG is one. Otherwise its source is the text to ask about.
     pub fn read(stream: Sniffed, wants_image: bool) -> Result<Self, Failure> {
         let kind = stream.kind;
-        if matches!(kind, StreamKind::File | StreamKind::DataUrl) || wants_image && kind == StreamKind::Markup {
+        if matches!(kind, StreamKind::File | StreamKind::DataUrl)
+            || wants_image && kind == StreamKind::Markup
+        {
             let data = stream.into_file().map_err(unreadable)?;
             return Ok(Self::Attachments(vec![Input::from_data(data)]));
         }

@@ -6,7 +6,7 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::locate::from_windows;
-use super::sniff::{Decoded, StreamKind, Sniffed};
+use super::sniff::{Decoded, Sniffed, StreamKind};
 use crate::records::{Code, Data, Failure, Frames, Input, Origin};
 
 /// Longer than any system's paths.

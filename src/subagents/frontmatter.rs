@@ -73,7 +73,9 @@ impl Definition {
         }
         Ok(Self {
             name,
-            description: field("description").and_then(Field::prose).ok_or(FrontmatterError::NoDescription)?,
+            description: field("description")
+                .and_then(Field::prose)
+                .ok_or(FrontmatterError::NoDescription)?,
             tools: field("tools").and_then(Field::list),
             model: scalar("model"),
             prompt: rest[end + 1..].join("\n").trim().into(),

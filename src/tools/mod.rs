@@ -7,7 +7,7 @@ mod read_scope;
 pub mod task_images;
 
 pub use self::arguments::{Count, Zoom, parse_arguments, schema_of};
-pub use self::read::{ImagePart, describe_read, images_at, is_picture};
+pub use self::read::{ImagePart, describe_read, images_at, is_attachable, is_picture};
 pub use self::read_scope::ReadScope;
 use crate::records::Image;
 

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::read_scope::{attached_hash, told_path};
-use super::{Output, ReadScope, ImagePart, images_at, is_picture};
+use super::{ImagePart, Output, ReadScope, images_at, is_attachable};
 use crate::filters::Ingest;
-use crate::images::OtherFormat;
 use crate::paste::{fold_spaces, mentioned_paths, missing_images};
 use crate::records::{Failure, Image};
 
@@ -99,10 +98,9 @@ fn named_images<'a>(
         claim(&mut rest, &path.to_string_lossy(), by_path(path));
     }
     let unclaimed = rest.clone();
-    // Unless it can be converted, a PDF in a task is its subject, and no image to refuse.
-    let is_image =
-        |path: &Path| is_picture(path) || convert && OtherFormat::of_file(path).is_some();
-    for mention in mentioned_paths(&unclaimed).into_iter().filter(|m| is_image(&m.path)) {
+    for mention in
+        mentioned_paths(&unclaimed).into_iter().filter(|m| is_attachable(&m.path, convert))
+    {
         claim(&mut rest, &unclaimed[mention.span], by_path(&mention.path));
     }
     for path in &known {

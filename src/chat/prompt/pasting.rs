@@ -8,7 +8,8 @@ use crate::paste::{Delivery, Mention, Paster, Source, mentioned_paths, missing_i
 use crate::records::{Code, Failure, Image, text};
 use crate::terminal::Keyboard;
 use crate::terminal::clipboard::{self, Copied};
-use crate::tools::is_picture;
+use crate::tools::{is_attachable, is_picture};
+use crate::transcode::split;
 
 /// A longer paste is no list of dropped files.
 const MAX_LIST_BYTES: usize = 1 << 17;
@@ -59,18 +60,23 @@ pub fn attachments(ingest: &Ingest, pasted: &str) -> Option<Vec<Piece>> {
         return None;
     }
     let mentions = mentioned_paths(pasted);
-    if !is_all(pasted, &mentions) || !mentions.iter().any(|mention| is_picture(&mention.path)) {
+    let is_wanted = |mention: &Mention| is_attachable(&mention.path, ingest.convert);
+    if !is_all(pasted, &mentions) || !mentions.iter().any(is_wanted) {
         return None;
     }
-    let pictures = mentions.iter().filter(|mention| is_picture(&mention.path));
-    let mut images = ingest
-        .records(pictures.map(|mention| Image::from_path(&mention.path)).collect())
-        .into_iter();
-    let piece = |mention: &Mention| match is_picture(&mention.path).then(|| images.next()) {
-        Some(Some(image)) => image.into(),
-        _ => Piece::Text(pasted[mention.span.clone()].into()),
+    // A file that is not wanted has no records, and a document has one for each page.
+    let records =
+        |mention: &Mention| match is_wanted(mention).then(|| Image::from_path(&mention.path)) {
+            Some(Ok(image)) if ingest.convert => split(image),
+            record => record.into_iter().collect(),
+        };
+    let records: Vec<_> = mentions.iter().map(records).collect();
+    let mut images = ingest.records(records.concat()).into_iter();
+    let pieces = |(mention, own): (&Mention, &Vec<_>)| match own.len() {
+        0 => vec![Piece::Text(pasted[mention.span.clone()].into())],
+        count => images.by_ref().take(count).map(Piece::from).collect(),
     };
-    Some(mentions.iter().map(piece).collect())
+    Some(mentions.iter().zip(&records).flat_map(pieces).collect())
 }
 
 /// Why nothing was attached, if `pasted` is the path of an image that is not there. A thumbnail

@@ -63,7 +63,8 @@ impl Servers {
         };
         let limit = START_LIMIT.min(this.call_limit);
         let started =
-            join_all(wanted.values().map(|config| ServerProcess::start(config, settings, limit))).await;
+            join_all(wanted.values().map(|config| ServerProcess::start(config, settings, limit)))
+                .await;
         for (name, started) in wanted.keys().zip(started) {
             match started {
                 Ok((server, tools)) => {

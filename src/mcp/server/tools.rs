@@ -10,7 +10,7 @@ use crate::describe::DEFAULT_PROMPT;
 use crate::filters::in_background;
 use crate::records::{Code, Failure, ImageLocation, Message, Part, Role};
 use crate::request::Converter;
-use crate::tools::{Count, Output, ImagePart, Zoom, images_at, parse_arguments, schema_of};
+use crate::tools::{Count, ImagePart, Output, Zoom, images_at, parse_arguments, schema_of};
 
 pub const DESCRIBE: &str = "describe_image";
 pub const READ: &str = "read_image";
@@ -110,8 +110,7 @@ impl Server {
             _ => vec![CLIPBOARD.into()],
         };
         admit(paths.len())?;
-        let part =
-            ImagePart { page: arguments.page.given(), region: arguments.region.region()? };
+        let part = ImagePart { page: arguments.page.given(), region: arguments.region.region()? };
         let (scope, mut ingest, clipboard) =
             (self.scope.clone(), self.ingest.clone(), self.clipboard);
         ingest.fit.crop = part.region;

@@ -4,7 +4,7 @@ use crate::filters::{Ingest, transcoding};
 use crate::images::OtherFormat;
 use crate::paste::Sniffed;
 use crate::records::{Code, Failure, Image, Region};
-use crate::tools::confinement::{Opened, OpenFile};
+use crate::tools::confinement::{OpenFile, Opened};
 use crate::tools::read_scope::Target;
 use crate::tools::{Output, ReadScope};
 use crate::transcode::PageRange;
@@ -31,11 +31,7 @@ pub fn images_at(
     read(scope.resolve(typed, part)?, part, ingest.clone())
 }
 
-pub(super) fn read(
-    target: Target,
-    part: ImagePart,
-    mut ingest: Ingest,
-) -> Result<Output, Failure> {
+pub(super) fn read(target: Target, part: ImagePart, mut ingest: Ingest) -> Result<Output, Failure> {
     ingest.fit.crop = part.region;
     let is_stale =
         matches!(&target, Target::Stored(pages) if pages.iter().any(|it| it.path.is_some()));

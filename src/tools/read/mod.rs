@@ -77,6 +77,11 @@ pub fn is_picture(path: &Path) -> bool {
     images::is_image_file(path) && !path.extension().is_some_and(|e| e.eq_ignore_ascii_case("svg"))
 }
 
+/// Whether naming `path` attaches it. Unless it is converted, a PDF is only talked about.
+pub fn is_attachable(path: &Path, convert: bool) -> bool {
+    is_picture(path) || convert && OtherFormat::of_file(path).is_some()
+}
+
 /// A PDF is always meant for the eye, if only to be refused with a hint; an SVG if it `draws`.
 fn is_visual(path: &Path, draws: bool) -> bool {
     match OtherFormat::of_file(path) {

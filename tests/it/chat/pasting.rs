@@ -121,3 +121,12 @@ fn a_paste_that_cannot_be_fitted_is_kept() {
     terminal.presses("C-v").has_prompt("[Image #1]").enters("", "\nok");
     assert_eq!(rig.server.last().images(), [png(2400, 100, 1)]);
 }
+
+#[test]
+fn with_convert_a_dropped_document_brings_every_page() {
+    let rig = Rig::new();
+    let path = rig.write("scan.tif", crate::formats::tiff(2)).display().to_string();
+    let Some(terminal) = Terminal::chat(&rig, &["--convert"]) else { return };
+    terminal.pastes(&path).shows("page 2").enters("", "\nok");
+    assert_eq!(rig.server.last().holds("[Image page: 2 of 2]").sizes(), [(8, 6); 2]);
+}

@@ -84,7 +84,7 @@ fn pdf(pages: usize) -> Vec<u8> {
 }
 
 /// Pages of 8x6 px: red, green, blue and so on.
-fn tiff(pages: usize) -> Vec<u8> {
+pub fn tiff(pages: usize) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = TiffEncoder::new(&mut bytes).unwrap();
     for page in 0..pages {
