@@ -12,7 +12,7 @@ use crate::chat::Screen;
 use crate::filters::{Filter, Ingest, Invocation, Pasted};
 use crate::records::{Failure, Image, Record};
 use crate::terminal::{Cells, GRAPHICS_VARIABLE, Keyboard, Support};
-use crate::tools::is_picture;
+use crate::tools::is_attachable;
 
 const PREVIEW: Cells = Cells(60, 10);
 const PREVIEW_IN_BLOCKS: Cells = Cells(40, 8);
@@ -85,11 +85,11 @@ impl Attacher {
         range: Range<usize>,
         composer: &mut Composer,
     ) -> bool {
-        if !is_picture(file) {
+        if !is_attachable(file, self.ingest.convert) {
             return false;
         }
-        let image = Image::from_path(file).and_then(|image| self.ingest.one(image));
-        match self.add(vec![image.into()], composer) {
+        let images = self.ingest.records(pasting::records_of(file, self.ingest.convert));
+        match self.add(images.into_iter().map(Into::into).collect(), composer) {
             label if label.is_empty() => {}
             label => drop(composer.editor.replace(range, &label)),
         }

@@ -64,12 +64,10 @@ pub fn attachments(ingest: &Ingest, pasted: &str) -> Option<Vec<Piece>> {
     if !is_all(pasted, &mentions) || !mentions.iter().any(is_wanted) {
         return None;
     }
-    // A file that is not wanted has no records, and a document has one for each page.
-    let records =
-        |mention: &Mention| match is_wanted(mention).then(|| Image::from_path(&mention.path)) {
-            Some(Ok(image)) if ingest.convert => split(image),
-            record => record.into_iter().collect(),
-        };
+    let records = |mention: &Mention| match is_wanted(mention) {
+        true => records_of(&mention.path, ingest.convert),
+        false => Vec::new(),
+    };
     let records: Vec<_> = mentions.iter().map(records).collect();
     let mut images = ingest.records(records.concat()).into_iter();
     let pieces = |(mention, own): (&Mention, &Vec<_>)| match own.len() {
@@ -77,6 +75,14 @@ pub fn attachments(ingest: &Ingest, pasted: &str) -> Option<Vec<Piece>> {
         count => images.by_ref().take(count).map(Piece::from).collect(),
     };
     Some(mentions.iter().zip(&records).flat_map(pieces).collect())
+}
+
+/// One record, or with `convert` one for each page of a document.
+pub fn records_of(file: &Path, convert: bool) -> Vec<Result<Image, Failure>> {
+    match Image::from_path(file) {
+        Ok(image) if convert => split(image),
+        record => vec![record],
+    }
 }
 
 /// Why nothing was attached, if `pasted` is the path of an image that is not there. A thumbnail
