@@ -16,8 +16,12 @@ pub fn programs<const N: usize>(names: [&str; N]) -> Option<[PathBuf; N]> {
 }
 
 /// A folder of public test files, which lives beside the checkout if at all.
+///
+/// Without it the test is skipped, or fails under any WAVE_TEST_STRICT but `programs`.
 pub fn shared(folder: &str) -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(folder);
+    let is_required = env::var_os("WAVE_TEST_STRICT").is_some_and(|it| it != "programs");
+    assert!(path.exists() || !is_required, "this test needs ../shared/{folder}");
     path.canonicalize().inspect_err(|_| eprintln!("skipped: there is no ../shared/{folder}")).ok()
 }
 
