@@ -22,7 +22,6 @@ impl Chat<'_> {
     /// Asks the question that is set aside. Returns whether it has joined the conversation.
     pub(super) async fn ask(&mut self, question: Question) -> bool {
         let before = self.session.conversation.history().count();
-        self.screen.start_turn();
         let mut outcome = self.prompt.during(self.session.ask(question.clone(), None)).await;
         if let Err(Stop::CannotSee(_)) = &outcome
             && self.session.conversation.history().count() == before

@@ -56,7 +56,6 @@ impl Chat<'_> {
     pub(in crate::chat) fn take_up_conversation(&mut self) {
         self.recap();
         self.aside = Aside::Draft;
-        self.screen.forget_reports();
         self.prompt.composer.open(&self.session.conversation);
         self.follow_conversation();
         if !self.prompt.composer.aside().is_empty() {

@@ -2,21 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use console::style;
-
 use crate::chat::Chat;
-use crate::records::{Text, Usage, text};
+use crate::records::{Message, Part, Role, Text, Usage};
 
 impl Chat<'_> {
     pub(super) fn show_reports(&self) {
-        let reports = self.screen.reports();
-        if reports.is_empty() {
-            self.screen.say(("No subagent has reported yet.", "还没有子代理的报告。"));
-        }
-        for (agent, report) in reports {
-            self.screen
-                .print(&format!("{}\n", style(format!("← {}", text::one_line(&agent))).dim()));
-            self.screen.print_markdown(&report);
+        let history: Vec<_> = self.session.conversation.history().collect();
+        let turns = history.chunk_by(|_, next| next.role != Role::User);
+        match turns.rev().map(reports).find(|reports| !reports.is_empty()) {
+            Some(reports) => self.screen.print_markdown(&reports.join("\n\n---\n\n")),
+            None => self.screen.say(("No subagent has reported yet.", "还没有子代理的报告。")),
         }
     }
 
@@ -46,6 +41,27 @@ impl Chat<'_> {
             self.screen.say(usage_line(format!("  {model}"), *usage));
         }
     }
+}
+
+/// What subagents told the main model in one turn.
+fn reports(turn: &[&Message]) -> Vec<String> {
+    let (mut reports, mut calls) = (Vec::new(), Vec::new());
+    for message in turn {
+        match (message.role, message.result()) {
+            (_, Some(result)) if calls.contains(&&result.call_id) => reports.push(message.text()),
+            // --auto-describe puts its report after the question's images.
+            (Role::User, _) => {
+                let added = message.parts.iter().skip_while(|part| part.as_text().is_some());
+                reports.extend(added.filter_map(Part::as_text).map(String::from));
+            }
+            (Role::Assistant, _) => {
+                let to_agents = message.tool_calls().filter(|call| call.name == "Agent");
+                calls = to_agents.map(|call| &call.id).collect();
+            }
+            _ => {}
+        }
+    }
+    reports
 }
 
 fn usage_line(name: impl Into<Text>, usage: Usage) -> (String, String) {

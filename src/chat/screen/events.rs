@@ -15,13 +15,6 @@ const BRIEF_ROWS: usize = 3;
 const DEFAULT_COLUMNS: usize = 100;
 const MAX_ERROR_COLUMNS: usize = 600;
 
-/// What subagents reported in the latest turn that used any.
-#[derive(Default)]
-pub struct Reports {
-    by_agent: Vec<(String, String)>,
-    are_from_earlier_turn: bool,
-}
-
 impl Screen {
     pub fn show(&self, event: Event) {
         match event {
@@ -46,7 +39,7 @@ impl Screen {
                 let outcome =
                     if ok { format!("{} tokens", usage.total_tokens) } else { "failed".into() };
                 self.aside(format!("← {agent} ({model}): {seconds:.1} s, {outcome}"));
-                text.into_iter().for_each(|report| self.show_report(agent.clone(), report));
+                text.iter().for_each(|report| self.show_report(report));
             }
             Event::ToolCall { name, arguments, .. } if name != "Agent" => {
                 let what = describe_read(&name, &arguments).unwrap_or_default();
@@ -65,19 +58,6 @@ impl Screen {
         }
     }
 
-    pub(in crate::chat) fn start_turn(&self) {
-        lock(&self.reports).are_from_earlier_turn = true;
-    }
-
-    pub(in crate::chat) fn forget_reports(&self) {
-        *lock(&self.reports) = Reports::default();
-    }
-
-    /// Each subagent's name and report, from the latest turn that used any.
-    pub(in crate::chat) fn reports(&self) -> Vec<(String, String)> {
-        lock(&self.reports).by_agent.clone()
-    }
-
     /// Shows finished Markdown.
     pub(in crate::chat) fn print_markdown(&self, source: &str) {
         let mut markdown = Markdown::new(Style::new());
@@ -94,7 +74,7 @@ impl Screen {
     }
 
     /// The main model believes the report, so the user gets the chance to catch a misreading.
-    fn show_report(&self, agent: String, report: String) {
+    fn show_report(&self, report: &str) {
         let (limit, shown) = match self.verbose {
             true => (usize::MAX, text::printable(report.trim()).replace('\t', " ")),
             false => (BRIEF_ROWS, report.split_whitespace().collect::<Vec<_>>().join(" ")),
@@ -107,11 +87,6 @@ impl Screen {
             let how = if self.inquiries.get().is_some() { "/report" } else { "--verbose" };
             self.aside((format!("  … {how} shows it all"), format!("  … {how} 显示全文")));
         }
-        let mut reports = lock(&self.reports);
-        if reports.are_from_earlier_turn {
-            *reports = Reports::default();
-        }
-        reports.by_agent.push((agent, report));
     }
 
     fn columns(&self) -> usize {

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use console::style;
 use tokio::sync::{Notify, mpsc, oneshot};
 
-use self::events::Reports;
 use self::printer::{Printer, Stream};
 use crate::records::{Failure, Text, text};
 use crate::stderr::{self, Warnings};
@@ -28,7 +27,6 @@ pub struct Screen {
     verbose: bool,
     shows_reasoning: AtomicBool,
     warnings: Warnings,
-    reports: Mutex<Reports>,
     printer: Arc<Mutex<Printer>>,
     ticker: OnceLock<thread::Thread>,
     /// While a chat reads the keys, it is the one to ask the user.
@@ -50,7 +48,6 @@ impl Screen {
             verbose,
             shows_reasoning: AtomicBool::new(false),
             warnings: Warnings::default(),
-            reports: Mutex::default(),
             ticker: OnceLock::new(),
             inquiries: OnceLock::new(),
         }

@@ -112,5 +112,5 @@ fn what_vision_reported_is_shown_briefly_and_in_full_on_request() {
     let Some(terminal) = Terminal::chat(&rig, &["-m", "blind"]) else { return };
     terminal.enters("/report", "No subagent").enters("hi", "/report shows it all\nok");
     assert!(!terminal.shows("  It starts [2J so.").screen().contains("Finis."));
-    terminal.enters("/report", "Finis.");
+    terminal.start(&[], &["-c"]).ready().enters("/report", "Finis.");
 }

@@ -111,3 +111,14 @@ fn one_question_gets_that_offer_only_on_a_terminal() {
     let Some(terminal) = Terminal::new(&rig) else { return };
     terminal.start(&[], &args).shows("[y/N]").types("y\r").shows("It is a bird.").exits(0);
 }
+
+#[test]
+fn vision_sees_a_dropped_thumbnail_that_is_gone_by_the_time_of_the_question() {
+    let rig = rig_whose_new_model_cannot_see();
+    let Some(terminal) = Terminal::chat(&rig, &["-m", "blind"]) else { return };
+    let thumbnail = rig.write(rig.tmp.join("Screenshot at 1.00\u{202f}PM.png"), png(6, 6, 2));
+    terminal.pastes(&thumbnail.display().to_string().replace(' ', "\\ ")).has_prompt("[Image #1]");
+    fs::remove_file(thumbnail).unwrap();
+    terminal.enters("", "It is a bird.");
+    assert_eq!(rig.server.body(1).images(), [png(6, 6, 2)]);
+}
