@@ -10,6 +10,7 @@ mod turn;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use self::delegate::NAME as AGENT_TOOL;
 pub use self::session::{Question, Session, Stop};
 pub use self::turn::{Answer, Participant};
 use crate::filters::Ingest;

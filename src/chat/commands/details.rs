@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::agent::AGENT_TOOL;
 use crate::chat::Chat;
 use crate::records::{Message, Part, Role, Text, Usage};
 
@@ -47,7 +48,7 @@ impl Chat<'_> {
 fn reports(turn: &[&Message]) -> Vec<String> {
     let (mut reports, mut calls) = (Vec::new(), Vec::new());
     for message in turn {
-        match (message.role, message.result()) {
+        match (&message.role, message.result()) {
             (_, Some(result)) if calls.contains(&&result.call_id) => reports.push(message.text()),
             // --auto-describe puts its report after the question's images.
             (Role::User, _) => {
@@ -55,7 +56,7 @@ fn reports(turn: &[&Message]) -> Vec<String> {
                 reports.extend(added.filter_map(Part::as_text).map(String::from));
             }
             (Role::Assistant, _) => {
-                let to_agents = message.tool_calls().filter(|call| call.name == "Agent");
+                let to_agents = message.tool_calls().filter(|call| call.name == AGENT_TOOL);
                 calls = to_agents.map(|call| &call.id).collect();
             }
             _ => {}

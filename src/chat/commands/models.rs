@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use crate::agent::Runtime;
 use crate::chat::Chat;
+use crate::provider::Catalogue;
 use crate::records::{Failure, Text};
 use crate::settings::Model;
 
@@ -31,8 +33,15 @@ impl Chat<'_> {
     }
 
     pub(in crate::chat) async fn complete_model(&mut self) {
-        let ids: BTreeSet<_> =
-            self.session.runtime.settings.model_ids().into_iter().map(String::from).collect();
+        let Runtime { provider, settings, .. } = &self.session.runtime;
+        // No key is read meanwhile, since what is typed after Tab must follow the completion.
+        self.screen.wait(("asking the servers for their models", "正在向服务器查询模型"));
+        let fetch = tokio::time::timeout(LIST_PATIENCE, Catalogue::fetch(provider, settings));
+        let catalogue = fetch.await.unwrap_or_default();
+        self.screen.end_line();
+        catalogue.failures.iter().for_each(|failure| self.screen.aside(failure.to_string()));
+        let named = settings.model_ids().into_iter().map(String::from);
+        let ids: BTreeSet<_> = named.chain(catalogue.usable_ids()).collect();
         self.prompt.complete_model(ids.into_iter().collect());
     }
 

@@ -3,6 +3,7 @@
 use console::{Style, truncate_str};
 
 use super::{Screen, Stream};
+use crate::agent::AGENT_TOOL;
 use crate::chat::markdown::Markdown;
 use crate::chat::wrap;
 use crate::records::{Event, Text, text};
@@ -41,7 +42,7 @@ impl Screen {
                 self.aside(format!("← {agent} ({model}): {seconds:.1} s, {outcome}"));
                 text.iter().for_each(|report| self.show_report(report));
             }
-            Event::ToolCall { name, arguments, .. } if name != "Agent" => {
+            Event::ToolCall { name, arguments, .. } if name != AGENT_TOOL => {
                 let what = describe_read(&name, &arguments).unwrap_or_default();
                 self.aside(format!("→ {name} {what}"));
             }
