@@ -189,7 +189,12 @@ impl<'a> Batch<'a> {
             );
             self.progress.above(|| notice(line));
         }
-        if is_watched || ending.is_err() { GRACE } else { SHORT_GRACE }
+        match ending {
+            // The server is well, so every answer will come.
+            Err(_) if cause.is_some() || self.results.check().is_err() => Duration::MAX,
+            Ok(_) if !is_watched => SHORT_GRACE,
+            _ => GRACE,
+        }
     }
 
     /// Keeps the descriptions that still arrive. Failures are left for the next run.

@@ -62,6 +62,8 @@ pub enum Damage {
     Foreign,
     #[error("is not valid JSON")]
     Broken,
+    #[error("is not UTF-8, so the file must be saved again in that encoding")]
+    NotUtf8,
     #[error("was written by a newer wave")]
     Newer,
 }
@@ -138,7 +140,9 @@ fn fragment_length(bytes: &[u8]) -> Result<usize, Damage> {
         .any(|opening| fragment.starts_with(opening) || opening.starts_with(fragment));
     match serde_json::from_slice::<Value>(fragment) {
         Err(error) if opens_like_ours && error.is_eof() && !fragment.ends_with(b"\n") => Ok(length),
-        Err(_) if fragment.starts_with(b"{") => Err(Damage::Broken),
+        Err(_) if fragment.starts_with(b"{") => {
+            Err(str::from_utf8(fragment).map_or(Damage::NotUtf8, |_| Damage::Broken))
+        }
         _ => Err(Damage::Foreign),
     }
 }

@@ -15,4 +15,4 @@ mod store;
 pub use self::entry::{Description, Entry, Outcome, Subject};
 pub use self::key::{Digest, FitOptions, Job, Key};
 pub use self::lines::unreadable;
-pub use self::store::{Closed, Results, Reused, Span, is_missing};
+pub use self::store::{Closed, Pruned, Results, Reused, Span, is_missing};

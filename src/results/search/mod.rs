@@ -3,10 +3,12 @@
 mod hit;
 mod query;
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 use std::path::Path;
 
+use foldhash::fast::RandomState;
 use memchr::{memchr, memmem};
 
 use self::hit::Fields;
@@ -21,7 +23,7 @@ pub struct Search<'a> {
     /// `None` where a later line of the same file has replaced it.
     hits: Vec<Option<Hit>>,
     /// The hits of the file being read, by their path as its JSON spells it.
-    by_path: HashMap<Box<[u8]>, Vec<usize>>,
+    by_path: HashMap<Box<[u8]>, Vec<usize>, RandomState>,
     path_field: memmem::Finder<'static>,
     files: usize,
     /// Lines that might have matched, but cannot be read.
@@ -33,7 +35,7 @@ impl<'a> Search<'a> {
         Self {
             query,
             hits: Vec::new(),
-            by_path: HashMap::new(),
+            by_path: HashMap::default(),
             path_field: memmem::Finder::new(br#""path":"#),
             files: 0,
             damaged: Vec::new(),
@@ -48,7 +50,8 @@ impl<'a> Search<'a> {
         while let Some(line) = lines.next_line().map_err(|error| unreadable(name, &error))? {
             // Otherwise a wrong file would look like one without a match.
             if line.number == 1
-                && let Err(damage @ Damage::Foreign) = line.parse()
+                && let Err(damage @ (Damage::Foreign | Damage::NotUtf8 | Damage::Newer)) =
+                    line.parse()
             {
                 return Err(unreadable(name, &io::Error::other(format!("line 1 {damage}"))));
             }
@@ -64,7 +67,8 @@ impl<'a> Search<'a> {
     pub fn finish(self) -> Vec<Hit> {
         let mut hits: Vec<_> = self.hits.into_iter().flatten().collect();
         Hit::look_for_files(&mut hits);
-        hits.sort_by(|a, b| a.file_missing.cmp(&b.file_missing).then(b.score.total_cmp(&a.score)));
+        // Scores are positive, so their bits order as they do.
+        hits.sort_by_cached_key(|hit| (hit.file_missing, Reverse(hit.score.to_bits())));
         if self.files > 1 {
             let mut seen = HashSet::new();
             hits.retain(|hit| seen.insert(hit.identity()));

@@ -17,7 +17,7 @@ use self::file::Locked;
 use self::index::{Index, Order, Owner, Slot};
 use self::log::Log;
 pub use self::log::Span;
-pub use self::missing::is_missing;
+pub use self::missing::{Pruned, is_missing};
 use super::key::{Fate, Kind};
 use super::{Description, Digest, Entry, Job, Key, Outcome, Subject, lines};
 use crate::records::{Extra, Failure, Usage};

@@ -56,11 +56,17 @@ fn a_wrong_file_is_named_and_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("notes", "my notes\n");
     sandbox.write("a.png", png(4, 4, 1));
-    for action in [&["search", "x"][..], &["export"], &["report"], &["prune"]] {
+    // 登录, as an editor saves it in GBK.
+    let line = description(&sandbox, "a.png", "@").to_string();
+    let (before, after) = line.rsplit_once('@').unwrap();
+    sandbox
+        .write("gbk", [before.as_bytes(), b"\xb5\xc7\xc2\xbc", after.as_bytes(), b"\n"].concat());
+    for action in [&["search", "登录"][..], &["export"], &["report"], &["prune"]] {
+        wave_results(&sandbox, &[action, &["gbk"]].concat()).exits(2).says("not UTF-8");
         for file in ["notes", "a.png", "gone", "."] {
             wave_results(&sandbox, &[action, &[file]].concat()).exits(2).says(file);
         }
     }
-    assert_eq!(crate::support::files_in(&sandbox.work).len(), 2);
+    assert_eq!(crate::support::files_in(&sandbox.work).len(), 3);
     assert_eq!(read_text(sandbox.work.join("notes")), "my notes\n");
 }

@@ -8,7 +8,7 @@ use super::tokens;
 use crate::cli::Status;
 use crate::describe::batch_files::{Answers, Ids, Request, RequestFiles};
 use crate::describe::{Selection, Verdict};
-use crate::filters::in_background;
+
 use crate::provider::Blame;
 use crate::records::{Failure, text};
 use crate::results::Key;
@@ -29,7 +29,7 @@ pub async fn write_requests(
         notice("the earlier request files are replaced; file their answers before you send these");
     }
     let (queue, requests) = mpsc::sync_channel(QUEUED_REQUESTS);
-    let writing = tokio::spawn(in_background(move || files.write(requests)));
+    let writing = tokio::task::spawn_blocking(move || files.write(requests));
     let write = async move |key: &Key, image| {
         match run.describer.batch_request(&run.args.prompt, image).await {
             Ok(body) => match queue.send(Request { id: ids.of(key), body }) {

@@ -1,8 +1,9 @@
 //! `wave results`
 
+mod prune;
 mod search;
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +12,7 @@ use crate::cli::Status;
 use crate::filters::in_background;
 use crate::records::{Events, Failure, text};
 use crate::results::export::Table;
-use crate::results::{Closed, Job, Results, report};
+use crate::results::{Job, Results, report};
 use crate::stderr::{count_of, notice, warnings_only};
 
 const AFTER_HELP: &str = "\
@@ -29,9 +30,6 @@ Exit status:
   1    nothing matches, or a line could not be read
   2    could not run
   130  interrupted";
-
-/// How many folders `prune` names when it keeps their results.
-const NAMED_FOLDERS: usize = 10;
 
 /// Search, export, show and prune the results of a batch
 #[derive(clap::Args)]
@@ -80,25 +78,8 @@ impl Args {
             Action::Search(args) => args.run(),
             Action::Export { file, csv: _ } => export(&file),
             Action::Report { file, output } => super::block_on(make_report(&file, output)),
-            Action::Prune { file, under, dry_run: true } => {
-                let count = prune(&mut Results::read(&file, None)?, &under)?;
-                notice(format_args!("{} would be dropped", count_of(count, "result")));
-                Ok(Status::Success)
-            }
-            Action::Prune { file, under, dry_run: false } => {
-                // Resuming would make the file.
-                file.metadata().map_err(|error| Failure::io(&file, &error))?;
-                let mut results = resume(&file, None)?;
-                let count = prune(&mut results, &under)?;
-                if let (Closed::Untidy(error), 1..) = (results.close(), count) {
-                    let message = format!("nothing could be dropped: {error}");
-                    let hint =
-                        "Check that its folder can be written to, and that the disk has room.";
-                    return Err(Failure::fatal(message, hint).at(&file).into());
-                }
-                notice(format_args!("{} dropped", count_of(count, "result")));
-                Ok(Status::Success)
-            }
+            Action::Prune { file, under, dry_run: true } => prune::list(&file, &under),
+            Action::Prune { file, under, dry_run: false } => prune::run(&file, &under),
         }
     }
 
@@ -165,31 +146,4 @@ pub async fn write_report(
             Ok(Status::Interrupted)
         }
     }
-}
-
-/// Takes the results of deleted files out of `results`, prints them, and counts them.
-fn prune(results: &mut Results, vouched: &[PathBuf]) -> anyhow::Result<usize> {
-    let pruned = results.prune(vouched);
-    let print = || {
-        let mut stdout = BufWriter::new(io::stdout());
-        for &span in &pruned.dropped {
-            if stdout.get_ref().is_terminal() {
-                let path = results.entry(span)?.path().unwrap_or(Path::new("")).to_owned();
-                writeln!(stdout, "{}", text::one_line(&path.to_string_lossy()))?;
-            } else {
-                stdout.write_all(&results.line(span)?)?;
-            }
-        }
-        Ok::<_, anyhow::Error>(stdout.flush()?)
-    };
-    // Whoever asked for a copy of them must not lose both it and the results.
-    print().map_err(|error| Failure::fatal(format!("nothing was dropped: {error}"), ""))?;
-    for folder in pruned.doubtful.iter().take(NAMED_FOLDERS) {
-        notice(text::one_line(&format!("kept, as it may be unmounted: {}", folder.display())));
-    }
-    if !pruned.doubtful.is_empty() {
-        let places = count_of(pruned.doubtful.len(), "such place");
-        notice(format_args!("{places}; if the files there are deleted, add --under DIR"));
-    }
-    Ok(pruned.dropped.len())
 }
