@@ -105,10 +105,11 @@ impl Command for Args {
     }
 
     fn usually_writes_records() -> bool {
-        std::env::args_os()
-            .skip(1)
-            .enumerate()
-            .any(|(at, arg)| arg == "--json" || at == 0 && arg == "describe")
+        let args: Vec<_> = std::env::args_os().skip(1).collect();
+        let is_command = |words: &[&str]| args.get(..words.len()).is_some_and(|head| head == words);
+        args.iter().any(|arg| arg == "--json")
+            || is_command(&["describe"])
+            || is_command(&["results", "search"])
     }
 }
 

@@ -64,6 +64,8 @@ fn every_word_must_match_in_the_text_the_json_or_the_name() {
         }
     }
     wave_results(&sandbox, &["search", " ", "out"]).exits(2).says("empty");
+    // A later stage must not take a slip for no input.
+    assert_eq!(wave_results(&sandbox, &["search", "login"]).exits(2).record()["code"], "fatal");
 }
 
 #[test]
