@@ -78,7 +78,13 @@ pub fn shown_url(text: &str) -> String {
         Ok(url) if url.has_host() => {
             format!("{}{}", url.origin().ascii_serialization(), url.path().trim_end_matches('/'))
         }
-        _ => text.rsplit('@').next().and_then(|rest| rest.split('?').next()).unwrap_or("").into(),
+        _ => {
+            let rest =
+                text.rsplit('@').next().and_then(|rest| rest.split('?').next()).unwrap_or("");
+            // People also put the key where its URL belongs, and no host has words so long.
+            let mut words = rest.split(|c: char| !c.is_ascii_alphanumeric());
+            if words.any(|word| word.len() > 18) { secrets::HIDDEN } else { rest }.into()
+        }
     }
 }
 

@@ -55,6 +55,12 @@ pub struct ModelEntry {
     pub image: ImageLimits,
 }
 
+impl ModelEntry {
+    pub fn has_key(&self) -> bool {
+        self.api_key.is_some() || self.api_key_env.is_some()
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(expecting = "an object such as {\"vision\":false}")]
 pub struct Capabilities {

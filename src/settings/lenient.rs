@@ -24,10 +24,10 @@ pub struct Section {
 
 /// The value with its sections; or an error, and the path of the value that was being read.
 pub fn read<T: DeserializeOwned>(value: &Value) -> Result<(T, Vec<Section>), (Error, Vec<String>)> {
-    let log = Log::default();
-    match T::deserialize(Lenient { value, path: Vec::new(), log: &log }) {
-        Ok(read) => Ok((read, log.sections.take())),
-        Err(error) => Err((error, log.last_path.take())),
+    let trail = Trail::default();
+    match T::deserialize(Lenient { value, path: Vec::new(), trail: &trail }) {
+        Ok(read) => Ok((read, trail.sections.take())),
+        Err(error) => Err((error, trail.last_path.take())),
     }
 }
 
@@ -40,7 +40,7 @@ pub fn folded(key: &str) -> String {
 }
 
 #[derive(Default)]
-struct Log {
+struct Trail {
     sections: RefCell<Vec<Section>>,
     last_path: RefCell<Vec<String>>,
 }
@@ -48,7 +48,7 @@ struct Log {
 struct Lenient<'a> {
     value: &'a Value,
     path: Vec<String>,
-    log: &'a Log,
+    trail: &'a Trail,
 }
 
 impl<'a> Lenient<'a> {
@@ -59,8 +59,8 @@ impl<'a> Lenient<'a> {
     ) -> Result<V::Value, Error> {
         visitor.visit_map(MapDeserializer::new(entries.map(|(key, value)| {
             let path = [self.path.as_slice(), &[key.to_owned()]].concat();
-            self.log.last_path.replace(path.clone());
-            (key, Lenient { value, path, log: self.log })
+            self.trail.last_path.replace(path.clone());
+            (key, Lenient { value, path, trail: self.trail })
         })))
     }
 }
@@ -134,7 +134,7 @@ impl<'a> Deserializer<'a> for Lenient<'a> {
             }
         }
         let section = Section { path: self.path.clone(), fields, unknown_keys };
-        self.log.sections.borrow_mut().push(section);
+        self.trail.sections.borrow_mut().push(section);
         self.visit_entries(known.into_iter(), visitor)
     }
 

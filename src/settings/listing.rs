@@ -10,7 +10,7 @@ use super::name::{EntryField, SettingName};
 use super::secrets::{HIDDEN, exported, is_secret_option};
 use super::{LayerSource, Settings, Var, shown_url};
 
-pub struct Listed {
+pub struct NamedValue {
     pub name: SettingName,
     /// The value without its secrets.
     pub shown: String,
@@ -19,7 +19,7 @@ pub struct Listed {
 
 impl Settings {
     /// The variables and models' fields that no higher layer replaces, and where each came from.
-    pub fn in_force(&self) -> Vec<(Listed, &LayerSource)> {
+    pub fn in_force(&self) -> Vec<(NamedValue, &LayerSource)> {
         let mut seen = HashSet::new();
         let mut listed: Vec<_> = (self.layers.iter())
             .flat_map(|layer| values(&layer.file).into_iter().map(|value| (value, &layer.source)))
@@ -35,7 +35,7 @@ impl Settings {
     /// The values of `lower` that another layer here replaces with different ones.
     pub fn overriding(&self, lower: &Self) -> Vec<(SettingName, &LayerSource)> {
         let lower = lower.in_force();
-        let differs = |value: &Listed| {
+        let differs = |value: &NamedValue| {
             lower.iter().any(|(other, _)| match (&value.name, &other.name) {
                 // A key replaces the name of a key's variable, too.
                 (SettingName::Variable(Var::ApiKey), SettingName::Variable(Var::ApiKeyEnv)) => {
@@ -51,24 +51,24 @@ impl Settings {
 
 /// Each struct is taken apart in full, so a new field cannot be left out of trust unnoticed.
 /// Stored trust is a digest of the values in this order, so only insert into it.
-pub(super) fn values(file: &SettingsFile) -> Vec<Listed> {
+pub(super) fn values(file: &SettingsFile) -> Vec<NamedValue> {
     // `var` reads `model` and `env`.
     let SettingsFile { model: _, env: _, models, permissions, mcp_servers, convert, sections: _ } =
         file;
     let mut listed: Vec<_> = (Var::ALL.into_iter())
-        .filter_map(|var| Some(Listed::text(SettingName::Variable(var), file.var(var)?)))
+        .filter_map(|var| Some(NamedValue::text(SettingName::Variable(var), file.var(var)?)))
         .collect();
     listed.extend(models.iter().flat_map(|(id, entry)| entry_values(id, entry)));
     let Permissions { allow, deny } = permissions;
-    listed.extend(allow.iter().map(|pattern| Listed::text(SettingName::AllowedTools, pattern)));
-    listed.extend(deny.iter().map(|pattern| Listed::text(SettingName::DeniedTools, pattern)));
+    listed.extend(allow.iter().map(|pattern| NamedValue::text(SettingName::AllowedTools, pattern)));
+    listed.extend(deny.iter().map(|pattern| NamedValue::text(SettingName::DeniedTools, pattern)));
     let started = mcp_servers.iter().filter(|(_, server)| server.would_start());
-    listed.extend(started.map(|(name, server)| Listed::server(name, server)));
-    listed.extend(convert.then(|| Listed::text(SettingName::Convert, "true")));
+    listed.extend(started.map(|(name, server)| NamedValue::server(name, server)));
+    listed.extend(convert.then(|| NamedValue::text(SettingName::Convert, "true")));
     listed
 }
 
-fn entry_values(id: &str, entry: &ModelEntry) -> Vec<Listed> {
+fn entry_values(id: &str, entry: &ModelEntry) -> Vec<NamedValue> {
     let ModelEntry {
         base_url,
         api_key,
@@ -81,10 +81,10 @@ fn entry_values(id: &str, entry: &ModelEntry) -> Vec<Listed> {
         image,
     } = entry;
     let name = |field| SettingName::Entry(id.into(), field);
-    let text = |field, value: &Option<String>| Some(Listed::text(name(field), value.as_ref()?));
+    let text = |field, value: &Option<String>| Some(NamedValue::text(name(field), value.as_ref()?));
     let mut listed = Vec::from_iter(text(EntryField::BaseUrl, base_url));
     listed.extend(text(EntryField::ApiKey, api_key));
-    listed.extend(options.iter().map(|(option, value)| Listed {
+    listed.extend(options.iter().map(|(option, value)| NamedValue {
         name: name(EntryField::RequestOption(option.clone())),
         shown: match shown_option(is_secret_option(option), value) {
             Value::String(text) => text,
@@ -105,11 +105,11 @@ fn entry_values(id: &str, entry: &ModelEntry) -> Vec<Listed> {
     let plain =
         plain.into_iter().chain(limits.map(|(key, value)| (EntryField::ImageLimit(key), value)));
     let set = plain.filter(|(_, value)| !value.is_null());
-    listed.extend(set.map(|(field, value)| Listed::text(name(field), &value.to_string())));
+    listed.extend(set.map(|(field, value)| NamedValue::text(name(field), &value.to_string())));
     listed
 }
 
-impl Listed {
+impl NamedValue {
     fn text(name: SettingName, value: &str) -> Self {
         let shown = match name {
             SettingName::Variable(var) if var.is_secret() => HIDDEN.into(),

@@ -3,6 +3,7 @@
 //! Every file, and the user's trust in the project, is read once, by [`Settings::load`]. A
 //! [`Model`] then holds all that a request needs.
 
+mod chosen_server;
 mod endpoint;
 mod file;
 pub mod folders;
@@ -23,6 +24,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+pub use self::chosen_server::{ChosenServer, KeySource};
 pub use self::endpoint::{Endpoint, shown_url};
 pub use self::file::McpServer;
 use self::file::SettingsFile;
@@ -30,7 +32,7 @@ use self::layer::{Layer, LayerSource};
 pub use self::model::{ImageLimits, Model};
 use self::name::SettingName;
 pub use self::secrets::Secrets;
-pub use self::user_file::{KeySource, Server, UserFile, record_vision};
+pub use self::user_file::{UserFile, record_vision};
 pub use self::variable::Var;
 use crate::records::{Dialect, Failure};
 

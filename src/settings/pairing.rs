@@ -17,14 +17,14 @@ const TOP: usize = 0;
 
 /// One value, with the layer that set it.
 #[derive(Clone)]
-struct Found<'a> {
+struct LayerValue<'a> {
     name: SettingName,
     value: &'a str,
     rank: usize,
     layer: &'a Layer,
 }
 
-impl<'a> Found<'a> {
+impl<'a> LayerValue<'a> {
     fn trusted(&self) -> Result<&'a str, Failure> {
         self.layer.require_trust(&self.name).map(|()| self.value)
     }
@@ -34,7 +34,7 @@ pub struct Pairing<'a> {
     layers: &'a [Layer],
     model: &'a str,
     is_vision: bool,
-    url: Option<Found<'a>>,
+    url: Option<LayerValue<'a>>,
 }
 
 impl<'a> Pairing<'a> {
@@ -89,7 +89,7 @@ impl<'a> Pairing<'a> {
     }
 
     /// The keys that might be the model's, best first: its own, then the main one.
-    fn keys(&self) -> Vec<Found<'a>> {
+    fn keys(&self) -> Vec<LayerValue<'a>> {
         let literal = self.entry(self.model, EntryField::ApiKey, |entry| entry.api_key.as_deref());
         let named = self.entry(self.model, EntryField::ApiKeyEnv, |e| e.api_key_env.as_deref());
         let vision = self.variable(Var::VisionApiKey).filter(|_| self.is_vision);
@@ -104,8 +104,8 @@ impl<'a> Pairing<'a> {
     /// The first of `secrets` that was set for the model's URL.
     fn first_for_url<'s>(
         &self,
-        secrets: &'s [Found<'a>],
-    ) -> Result<Option<&'s Found<'a>>, Failure> {
+        secrets: &'s [LayerValue<'a>],
+    ) -> Result<Option<&'s LayerValue<'a>>, Failure> {
         for secret in secrets {
             if let Some(url) = self.set_for(secret).filter(|url| self.is_url(url)) {
                 url.trusted()?;
@@ -116,12 +116,12 @@ impl<'a> Pairing<'a> {
         Ok(None)
     }
 
-    fn is_url(&self, other: &Found<'_>) -> bool {
+    fn is_url(&self, other: &LayerValue<'_>) -> bool {
         self.url.as_ref().is_some_and(|url| is_same_base(url.value, other.value))
     }
 
     /// The URL that a value was set for.
-    fn set_for(&self, value: &Found<'a>) -> Option<Found<'a>> {
+    fn set_for(&self, value: &LayerValue<'a>) -> Option<LayerValue<'a>> {
         let vision_model = self.vision_model_beside(value);
         let from = |rank| match &value.name {
             SettingName::Entry(..) => {
@@ -146,29 +146,29 @@ impl<'a> Pairing<'a> {
 
     /// The vision model that whoever set `value` had in mind. Any project may choose one, so its
     /// choice says nothing of the user's own values.
-    fn vision_model_beside(&self, value: &Found<'a>) -> Option<&'a str> {
-        let counts = |model: &Found<'_>| value.layer.is_project() || !model.layer.is_project();
+    fn vision_model_beside(&self, value: &LayerValue<'a>) -> Option<&'a str> {
+        let counts = |model: &LayerValue<'_>| value.layer.is_project() || !model.layer.is_project();
         let chosen = || self.variable(Var::VisionModel).filter(counts);
         let nearest = chosen().find(|model| model.rank >= value.rank).or_else(|| chosen().next());
         nearest.map(|model| model.value)
     }
 
     /// A model's URL, were there no layer above `rank`.
-    fn url_from(&self, rank: usize, model: &'a str, is_vision: bool) -> Option<Found<'a>> {
+    fn url_from(&self, rank: usize, model: &'a str, is_vision: bool) -> Option<LayerValue<'a>> {
         let mut own = self.entry(model, EntryField::BaseUrl, |entry| entry.base_url.as_deref());
         let vision = self.variable_from(rank, Var::VisionBaseUrl).filter(|_| is_vision);
         let specific = own.find(|url| url.rank >= rank).into_iter().chain(vision);
         specific.min_by_key(|url| url.rank).or_else(|| self.variable_from(rank, Var::BaseUrl))
     }
 
-    fn variable_from(&self, rank: usize, var: Var) -> Option<Found<'a>> {
+    fn variable_from(&self, rank: usize, var: Var) -> Option<LayerValue<'a>> {
         self.variable(var).find(|found| found.rank >= rank)
     }
 
     /// Every value of `var`, highest first.
-    fn variable(&self, var: Var) -> impl Iterator<Item = Found<'a>> + use<'a> {
+    fn variable(&self, var: Var) -> impl Iterator<Item = LayerValue<'a>> + use<'a> {
         self.layers.iter().enumerate().filter_map(move |(rank, layer)| {
-            Some(Found {
+            Some(LayerValue {
                 name: SettingName::Variable(var),
                 value: layer.file.var(var)?,
                 rank,
@@ -183,17 +183,17 @@ impl<'a> Pairing<'a> {
         model: &'a str,
         field: EntryField,
         read: fn(&ModelEntry) -> Option<&str>,
-    ) -> impl Iterator<Item = Found<'a>> + use<'a> {
+    ) -> impl Iterator<Item = LayerValue<'a>> + use<'a> {
         self.layers.iter().enumerate().filter_map(move |(rank, layer)| {
             let (id, entry) = layer.file.model_entry(model)?;
             let name = SettingName::Entry(id.clone(), field.clone());
-            Some(Found { name, value: read(entry)?, rank, layer })
+            Some(LayerValue { name, value: read(entry)?, rank, layer })
         })
     }
 }
 
 /// Where the key is kept, for error messages, and the key.
-fn read_key(key: &Found<'_>) -> Result<(String, String), Failure> {
+fn read_key(key: &LayerValue<'_>) -> Result<(String, String), Failure> {
     let (SettingName::Variable(Var::ApiKeyEnv) | SettingName::Entry(_, EntryField::ApiKeyEnv)) =
         key.name
     else {

@@ -52,7 +52,7 @@ impl Settings {
     pub fn entry_like(&self, model: &str) -> Option<&str> {
         let files = || self.layers.iter().map(|layer| &layer.file);
         let ids = files().flat_map(|file| file.models.keys()).map(String::as_str);
-        closest(model, ids).filter(|_| files().all(|file| file.model_entry(model).is_none()))
+        files().all(|file| file.model_entry(model).is_none()).then(|| closest(model, ids))?
     }
 }
 

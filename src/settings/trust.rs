@@ -7,7 +7,7 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::listing::{self, Listed};
+use super::listing::{self, NamedValue};
 use super::name::{EntryField, SettingName};
 use super::{Layer, LayerSource, MCP_FILE, Settings, Var, folders};
 use crate::records::Failure;
@@ -55,7 +55,7 @@ const HARMLESS_OPTIONS: [&str; 34] = [
 ];
 
 /// The values that cannot send a key or an image anywhere new, nor start a program.
-fn is_harmless(value: &Listed) -> bool {
+fn is_harmless(value: &NamedValue) -> bool {
     use EntryField::{Capability, Dialect, ImageLimit, MaxInputTokens, MaxOutputTokens};
 
     match &value.name {
@@ -117,7 +117,7 @@ fn is_covered(name: &SettingName, version: u32) -> bool {
 /// One value that needs consent, and the project's file that sets it.
 pub struct Claim {
     pub file: PathBuf,
-    pub value: Listed,
+    pub value: NamedValue,
 }
 
 impl Claim {

@@ -4,73 +4,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::endpoint::{is_same_base, parse_base, shown_url};
+use super::endpoint::{is_same_base, parse_base};
 use super::file::{self, SettingsFile};
 use super::lenient::folded;
-use super::listing::shown_variable;
 use super::name::EntryField;
-use super::pairing::{Pairing, not_a_url};
-use super::providers::KnownProvider;
-use super::secrets::exported;
-use super::{Layer, LayerSource, Model, SHARED_FILE, Settings, Var, folders};
+use super::pairing::Pairing;
+use super::{
+    ChosenServer, KeySource, Layer, LayerSource, Model, SHARED_FILE, Settings, Var, folders,
+};
 use crate::records::{Dialect, Failure};
 use crate::store::private;
-
-/// A server that the user chose, before it is in any file.
-#[derive(Clone)]
-pub struct Server {
-    base: String,
-    pub dialect: Dialect,
-    pub key: Option<KeySource>,
-}
-
-#[derive(Clone)]
-pub enum KeySource {
-    Literal(String),
-    /// The name of the environment variable that holds it.
-    Variable(String),
-}
-
-impl Server {
-    pub fn new(url: &str, dialect: Dialect) -> Result<Self, Failure> {
-        let base = parse_base(url.trim()).ok_or_else(|| not_a_url("the URL", url))?;
-        Ok(Self { base: base.as_str().trim_end_matches('/').into(), dialect, key: None })
-    }
-
-    pub fn shown(&self) -> String {
-        shown_url(&self.base)
-    }
-
-    pub fn provider(&self) -> Option<&'static KnownProvider> {
-        KnownProvider::serving(&parse_base(&self.base)?)
-    }
-}
-
-impl KeySource {
-    pub fn literal(key: &str) -> Result<Self, Failure> {
-        let key = key.trim();
-        if key.is_empty() || !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            let message = "the key is empty, or holds a space or a character that no key has";
-            return Err(Failure::fatal(message, "Copy it again, alone."));
-        }
-        Ok(Self::Literal(key.into()))
-    }
-
-    /// Refuses a variable that is not set. `$NAME` is taken for `NAME`.
-    pub fn variable(name: &str) -> Result<Self, Failure> {
-        let name = name.trim().trim_start_matches('$');
-        exported(name).map(|_| Self::Variable(name.into())).ok_or_else(|| {
-            let message = format!("the variable {} is not set", shown_variable(name));
-            Failure::fatal(message, "Give its name, not the key, and export it first.")
-        })
-    }
-
-    fn of(literal: Option<&str>, variable: Option<&str>) -> Option<Self> {
-        literal
-            .map(|key| Self::Literal(key.into()))
-            .or(variable.map(|name| Self::Variable(name.into())))
-    }
-}
 
 #[derive(Clone)]
 pub struct UserFile {
@@ -103,15 +46,15 @@ impl UserFile {
     }
 
     /// The main model's server, with the key that this file has for it.
-    pub fn main_server(&self) -> Option<Server> {
+    pub fn main_server(&self) -> Option<ChosenServer> {
         let settings = self.settings();
         let pairing = Pairing::new(&settings, settings.get(Var::Model).unwrap_or(""));
-        let server = Server::new(pairing.url()?, pairing.dialect()).ok()?;
-        Some(Server { key: self.key_for(&server), ..server })
+        let server = ChosenServer::new(pairing.url()?, pairing.dialect()).ok()?;
+        Some(ChosenServer { key: self.key_for(&server), ..server })
     }
 
     /// A key that this file has beside the URL of `server`.
-    pub fn key_for(&self, server: &Server) -> Option<KeySource> {
+    pub fn key_for(&self, server: &ChosenServer) -> Option<KeySource> {
         let file = self.parsed();
         let main = (file.var(Var::BaseUrl), file.var(Var::ApiKey), file.var(Var::ApiKeyEnv));
         let vision = (file.var(Var::VisionBaseUrl), file.var(Var::VisionApiKey), None);
@@ -125,26 +68,26 @@ impl UserFile {
     }
 
     /// The model `id` as it would be reached on `server`. Nothing changes.
-    pub fn model_on(&self, id: &str, server: &Server) -> Model {
+    pub fn model_on(&self, id: &str, server: &ChosenServer) -> Result<Model, Failure> {
         let mut changed = self.clone();
-        changed.serve(id, server);
-        changed.settings().model(id)
+        changed.set_main_model(id, server)?;
+        Ok(changed.settings().model(id))
     }
 
-    pub fn set_main_model(&mut self, id: &str, server: &Server) {
+    pub fn set_main_model(&mut self, id: &str, server: &ChosenServer) -> Result<(), Failure> {
+        let settings = self.settings();
+        let stays =
+            Pairing::new(&settings, id).url().is_some_and(|url| is_same_base(url, &server.base));
+        if settings.get(Var::VisionModel) == Some(id) && !stays {
+            self.pin_vision_model()?;
+        }
         *slot(&mut self.json, "model") = id.into();
         self.serve(id, server);
+        Ok(())
     }
 
-    pub fn set_vision_model(&mut self, id: &str, server: &Server) -> Result<(), Failure> {
-        // Else the old vision model's URL and key would pass to the new one.
-        self.pin_vision_model();
-        let file = self.parsed();
-        if file.var(Var::VisionApiKey).is_some() && file.var(Var::VisionBaseUrl).is_none() {
-            let message = "WAVE_VISION_API_KEY has no URL here, so it would go to the new server";
-            let hint = "Remove it, or set WAVE_VISION_BASE_URL beside it, and run this again.";
-            return Err(Failure::fatal(message, hint).at(&self.path));
-        }
+    pub fn set_vision_model(&mut self, id: &str, server: &ChosenServer) -> Result<(), Failure> {
+        self.pin_vision_model()?;
         *self.variable(Var::VisionModel) = id.into();
         self.serve_alone(id, server);
         Ok(())
@@ -171,7 +114,7 @@ impl UserFile {
     }
 
     /// Makes `server` the one for every model if the file has none yet, else for this one alone.
-    fn serve(&mut self, id: &str, server: &Server) {
+    fn serve(&mut self, id: &str, server: &ChosenServer) {
         let file = self.parsed();
         let is_main_server = match file.var(Var::BaseUrl) {
             Some(url) => is_same_base(url, &server.base),
@@ -193,12 +136,12 @@ impl UserFile {
     }
 
     /// Writes into the model's entry whatever would not reach `server` otherwise.
-    fn serve_alone(&mut self, id: &str, server: &Server) {
+    fn serve_alone(&mut self, id: &str, server: &ChosenServer) {
         let names = || [EntryField::ApiKey, EntryField::ApiKeyEnv].map(|field| field.to_string());
         let url = Pairing::new(&self.settings(), id).url().map(String::from);
         let file = self.parsed();
         let own = file.model_entry(id).map(|(_, entry)| entry);
-        let has_own_key = own.is_some_and(|own| own.api_key.is_some() || own.api_key_env.is_some());
+        let has_own_key = own.is_some_and(|own| own.has_key());
         if url.as_deref().and_then(parse_base) != parse_base(&server.base) {
             if has_own_key && !url.is_some_and(|url| is_same_base(&url, &server.base)) {
                 // That key was set for the entry's old server.
@@ -236,31 +179,37 @@ impl UserFile {
         }
     }
 
-    /// Moves the vision model's variables into its entry, where they stay with that model.
-    fn pin_vision_model(&mut self) {
+    /// Keeps the vision key with its present URL, before the vision model or its URL changes.
+    fn pin_vision_model(&mut self) -> Result<(), Failure> {
+        let settings = self.settings();
+        let has_url = |id: &&str| Pairing::new(&settings, id).url().is_some();
+        if let Some(id) = settings.get(Var::VisionModel).filter(has_url) {
+            self.move_vision_variables(id);
+        }
         let file = self.parsed();
-        let Some(id) = file.var(Var::VisionModel) else { return };
-        if Pairing::new(&self.settings(), id).url().is_none() {
-            return;
+        if file.var(Var::VisionApiKey).is_some() && file.var(Var::VisionBaseUrl).is_none() {
+            let message = "WAVE_VISION_API_KEY has no URL here, so it would go to the new server";
+            let hint = "Remove it, or set WAVE_VISION_BASE_URL beside it, and run this again.";
+            return Err(Failure::fatal(message, hint).at(&self.path));
         }
+        Ok(())
+    }
+
+    /// Into the model's entry, unless that has values of its own, which would be lost.
+    fn move_vision_variables(&mut self, id: &str) {
+        let file = self.parsed();
         let entry = file.model_entry(id).map(|(_, entry)| entry.clone()).unwrap_or_default();
-        if entry.base_url.is_some() && file.var(Var::VisionBaseUrl).is_some() {
-            // The variables are not this model's, and their key has its URL beside it.
+        let moves = [
+            (Var::VisionBaseUrl, EntryField::BaseUrl, entry.base_url.is_some()),
+            (Var::VisionApiKey, EntryField::ApiKey, entry.has_key()),
+            (Var::VisionDialect, EntryField::Dialect, entry.dialect.is_some()),
+        ];
+        if moves.iter().any(|(var, _, is_taken)| *is_taken && file.var(*var).is_some()) {
             return;
         }
-        for (var, field, is_taken) in [
-            (Var::VisionBaseUrl, EntryField::BaseUrl, false),
-            (
-                Var::VisionApiKey,
-                EntryField::ApiKey,
-                entry.api_key.is_some() || entry.api_key_env.is_some(),
-            ),
-            (Var::VisionDialect, EntryField::Dialect, entry.dialect.is_some()),
-        ] {
+        for (var, field, _) in moves {
             let Some(value) = file.var(var) else { continue };
-            if !is_taken {
-                *slot(self.entry(id), &field.to_string()) = value.into();
-            }
+            *slot(self.entry(id), &field.to_string()) = value.into();
             remove(slot(&mut self.json, "env"), var.name());
         }
     }
@@ -291,9 +240,7 @@ fn has_loose_secret(file: &SettingsFile) -> bool {
     let is_set = |var| file.var(var).is_some();
     [Var::ApiKey, Var::ApiKeyEnv, Var::CustomHeaders].into_iter().any(is_set)
         || is_set(Var::VisionApiKey) && !is_set(Var::VisionBaseUrl)
-        || file.models.values().any(|entry| {
-            entry.base_url.is_none() && (entry.api_key.is_some() || entry.api_key_env.is_some())
-        })
+        || file.models.values().any(|entry| entry.base_url.is_none() && entry.has_key())
 }
 
 /// Leaves at most one of the two ways to give a key.

@@ -15,7 +15,7 @@ use super::entry::Entry;
 use super::locks::Locks;
 use super::recency::Recency;
 use super::transcript::{Header, Transcript};
-use super::{Conversation, DraftFile, Search, removal};
+use super::{Conversation, DraftFile, Phrases, removal};
 use crate::records::{Failure, Message, Role};
 use crate::stderr::{count_of, notice};
 
@@ -126,7 +126,7 @@ impl Archive {
     }
 
     /// The summary of a conversation that holds what is searched for.
-    pub fn search(&self, id: &str, search: &Search) -> io::Result<Option<Summary>> {
+    pub fn search(&self, id: &str, search: &Phrases) -> io::Result<Option<Summary>> {
         let Some(excerpt) = search.excerpt(&self.messages(id)?) else { return Ok(None) };
         Ok(Some(Summary { excerpt: Some(excerpt), ..self.summary(id)? }))
     }

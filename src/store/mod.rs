@@ -18,4 +18,4 @@ pub use self::blobs::{file_hash, inline, with_hash};
 pub use self::conversation::Conversation;
 pub use self::draft::{Draft, DraftFile};
 pub use self::entry::Instructions;
-pub use self::search::Search;
+pub use self::search::Phrases;

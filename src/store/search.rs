@@ -6,9 +6,9 @@ const CHARS_BEFORE: usize = 20;
 const EXCERPT_CHARS: usize = 120;
 
 /// Phrases that must all occur, in any letter case and with any spacing.
-pub struct Search(Vec<String>);
+pub struct Phrases(Vec<String>);
 
-impl Search {
+impl Phrases {
     pub fn new(phrases: &[String]) -> Option<Self> {
         let phrases = phrases.iter().map(|phrase| lower_case(&single_spaced(phrase)));
         let phrases: Vec<_> = phrases.filter(|phrase| !phrase.is_empty()).collect();

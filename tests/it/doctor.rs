@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Reply, Rig, RunExt, Sandbox};
+use crate::support::{KEY, Reply, Rig, RunExt, Sandbox};
 
 fn check<'a>(checks: &'a [Value], topic: &str, name: &str) -> &'a Value {
     checks.iter().find(|check| check["topic"] == topic && check["name"] == name).unwrap()
@@ -137,4 +137,32 @@ fn a_proxy_in_use_is_named() {
         format!("http://models.test/v1 answers, through the proxy {}", rig.server.origin);
     assert_eq!(check(&checks, "servers", "eyes")["value"], expected);
     assert_eq!(check(&checks, "servers", "seer")["value"], rig.server.url() + " answers");
+}
+
+#[test]
+fn it_pings_once_and_probes_in_each_dialect() {
+    for (dialect, path, header) in [
+        ("chat", "/v1/chat/completions", "authorization"),
+        ("messages", "/v1/messages", "x-api-key"),
+        ("responses", "/v1/responses", "authorization"),
+    ] {
+        let rig = Rig::start(|request| match request.target.starts_with("/v1/models") {
+            true => Reply::status(200, r#"{"data":[]}"#),
+            false => Reply::error(400, "this model does not support image input"),
+        });
+        let checks =
+            rig.set("env.WAVE_DIALECT", dialect).wave(&["doctor", "--probe", "--json"]).records();
+        assert_eq!(check(&checks, "probe", "blind")["status"], "ok");
+        assert_eq!(check(&checks, "probe", "seer")["status"], "problem");
+        let requests = rig.server.requests();
+        assert!(requests[1..].iter().all(|request| request.target == path));
+        assert!(requests.iter().all(|request| request.header(header).unwrap().ends_with(KEY)));
+    }
+}
+
+#[test]
+fn a_key_in_the_place_of_its_url_is_not_printed() {
+    let (rig, key) = (Rig::new(), "sk-0123456789abcdef0123456789abcdef");
+    let run = rig.set("env.WAVE_BASE_URL", key).wave(&["doctor"]).exits(1);
+    assert!(run.text().contains("not a web address") && !run.text().contains(key));
 }

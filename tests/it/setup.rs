@@ -204,3 +204,13 @@ fn models_lists_each_server_once_and_says_what_can_be_used() {
     assert_eq!(rig.wave(&["models"]).exits(1).says("apiKey").records().len(), 2);
     new_user(&[]).wave(&["models"]).exits(2).says("wave setup");
 }
+
+#[test]
+fn moving_the_vision_model_to_another_server_leaves_its_key_behind() {
+    let (rig, other) = (Rig::new(), Server::script([Reply::text("ok")]));
+    rig.set("env.WAVE_VISION_API_KEY", OTHER_KEY);
+    setup(&rig, &format!("--url {} -m eyes", other.url())).run().exits(0);
+    rig.wave(&["hi"]).exits(0);
+    assert!(other.requests().iter().all(|sent| sent.header("authorization").is_none()));
+    assert_eq!(rig.server.count(), 0);
+}

@@ -13,7 +13,7 @@ use crate::dialect::chat;
 use crate::records::{Failure, Message, Role, text};
 use crate::settings::folders;
 use crate::stderr::{count_of, notice};
-use crate::store::{Archive, Conversation, Search, Summary, inline};
+use crate::store::{Archive, Conversation, Phrases, Summary, inline};
 
 const AFTER_HELP: &str = "\
 An ID may be cut short while it stays unique. Nothing is ever deleted unless you ask.
@@ -81,7 +81,7 @@ impl Args {
         match self.action.unwrap_or(Action::List) {
             Action::List => return list(&archive, archive.ids()?.into_iter().map(|(id, _)| id)),
             Action::Search { phrases } => {
-                let search = Search::new(&phrases).ok_or_else(|| {
+                let search = Phrases::new(&phrases).ok_or_else(|| {
                     Failure::fatal("there is nothing to search for", "Give a word or a phrase.")
                 })?;
                 let ids = archive.ids()?.into_iter().map(|(id, _)| id);

@@ -1,11 +1,12 @@
 //! What `wave doctor` looks at.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 use serde_json::json;
 
-use super::line::{Check, Topic, Verdict};
+use super::line::{Check, Health, Topic};
 use crate::cli::model_args::ModelArgs;
 use crate::filters::{Filter, Invocation};
 use crate::paste::clipboard_backends;
@@ -37,12 +38,12 @@ impl Doctor {
         let mut checks =
             vec![Check::of(Topic::Settings, "main model", self.main.clone().map(|model| model.id))];
         for (value, source) in self.settings.in_force() {
-            let check = Check::new(Topic::Settings, value.name, Verdict::Note, value.shown);
+            let check = Check::new(Topic::Settings, value.name, Health::Note, value.shown);
             checks.push(check.source(source));
         }
         for (key, source) in self.settings.unknown_keys() {
-            let verdict = if key.meant.is_some() { Verdict::Problem } else { Verdict::Note };
-            let check = Check::new(Topic::Settings, key.name, verdict, "wave does not read this");
+            let health = if key.meant.is_some() { Health::Problem } else { Health::Note };
+            let check = Check::new(Topic::Settings, key.name, health, "wave does not read this");
             let hint = key.meant.map(|meant| format!("Did you mean {meant}?"));
             checks.push(Check { hint, ..check.source(source) });
         }
@@ -67,25 +68,25 @@ impl Doctor {
         }));
         checks.push(match clipboard_backends().join(", then ") {
             none if none.is_empty() => {
-                Check::new(Topic::Machine, "clipboard", Verdict::Note, "none here").hint(
+                Check::new(Topic::Machine, "clipboard", Health::Note, "none here").hint(
                     "From a machine that has one: wave-paste --inline | ssh HOST 'wave \"PROMPT\"'",
                 )
             }
-            backends => Check::new(Topic::Machine, "clipboard", Verdict::Ok, backends),
+            backends => Check::new(Topic::Machine, "clipboard", Health::Ok, backends),
         });
         checks.extend(transcode::installed().into_iter().map(|support| {
             let name = format!("--convert {}", support.format.name());
             match support.program {
-                Ok(program) => Check::new(Topic::Machine, name, Verdict::Ok, program),
+                Ok(program) => Check::new(Topic::Machine, name, Health::Ok, program),
                 Err(package) => {
-                    Check::new(Topic::Machine, name, Verdict::Note, format!("needs {package}"))
+                    Check::new(Topic::Machine, name, Health::Note, format!("needs {package}"))
                 }
             }
         }));
         checks.push(if cfg!(jpeg_simd) {
-            Check::new(Topic::Machine, "JPEG", Verdict::Ok, "mozjpeg, with SIMD")
+            Check::new(Topic::Machine, "JPEG", Health::Ok, "mozjpeg, with SIMD")
         } else {
-            Check::new(Topic::Machine, "JPEG", Verdict::Note, "mozjpeg, without SIMD")
+            Check::new(Topic::Machine, "JPEG", Health::Note, "mozjpeg, without SIMD")
                 .hint("Photos are fitted faster if nasm is installed before wave is built.")
         });
         checks.push(Check::of(
@@ -103,14 +104,14 @@ impl Doctor {
             return Check::new(
                 Topic::Agents,
                 VISION,
-                Verdict::Ok,
+                Health::Ok,
                 format!("available, on {}", agent.model.clone().unwrap_or_default()),
             );
         }
         let gated = roster.all().iter().find(|agent| agent.status == Some(Hidden::Gated));
         let reason = gated.and_then(|agent| agent.reason.as_deref()).unwrap_or_default();
-        let verdict = if main.sees() { Verdict::Note } else { Verdict::Problem };
-        Check::new(Topic::Agents, VISION, verdict, format!("not available: {reason}"))
+        let health = if main.sees() { Health::Note } else { Health::Problem };
+        Check::new(Topic::Agents, VISION, health, format!("not available: {reason}"))
     }
 
     /// What the settings add up to for each model.
@@ -132,7 +133,7 @@ impl Doctor {
                 .map(|id| format!("It has no entry. Was the entry for {id} meant for it?"))
                 .or(withheld
                     .map(|key| format!("{key} was set for another URL, so it is not sent.")));
-            Check { hint, ..Check::new(Topic::Models, &model.id, Verdict::Note, value) }
+            Check { hint, ..Check::new(Topic::Models, &model.id, Health::Note, value) }
         };
         self.named_models().iter().map(check).collect()
     }
@@ -146,11 +147,19 @@ impl Doctor {
 
     pub async fn servers(&self, probe: bool) -> Vec<Check> {
         let models = self.named_models();
-        let pings = join_all(models.iter().map(|model| self.provider.ping(model))).await;
+        // Models that share a server, a dialect and a key share one request.
+        let access = |model: &Model| {
+            model.endpoint().map(|at| (at.shown(), model.dialect, at.key_setting.clone())).ok()
+        };
+        let asked: HashMap<_, _> =
+            models.iter().rev().map(|model| (access(model), model)).collect();
+        let pings = join_all(asked.values().map(|model| self.provider.ping(model))).await;
+        let pings: HashMap<_, _> = asked.into_keys().zip(pings).collect();
 
         let (mut servers, mut probes) = (Vec::new(), Vec::new());
-        for (model, ping) in models.iter().zip(pings) {
-            let answers = ping.and_then(|()| model.endpoint());
+        for model in &models {
+            let answers =
+                model.endpoint().and_then(|at| pings[&access(model)].clone().map(|()| at));
             // One at a time: a local server may hold only one model in memory.
             if probe && answers.is_ok() {
                 probes.push(self.probe(model).await);
@@ -165,8 +174,8 @@ impl Doctor {
             Ok(found) => (found == VisionProbe::Sees, found.finding()),
             Err(failure) => return Check::of(Topic::Probe, &model.id, Err::<&str, _>(failure)),
         };
-        let verdict = if sees == model.sees() { Verdict::Ok } else { Verdict::Problem };
-        let check = Check::new(Topic::Probe, &model.id, verdict, finding);
+        let health = if sees == model.sees() { Health::Ok } else { Health::Problem };
+        let check = Check::new(Topic::Probe, &model.id, health, finding);
         if model.vision == Some(sees) {
             return check;
         }

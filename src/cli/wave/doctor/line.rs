@@ -37,7 +37,7 @@ impl Serialize for Topic {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum Health {
     Ok,
     Note,
     Problem,
@@ -48,7 +48,7 @@ pub enum Verdict {
 pub struct Check {
     pub topic: Topic,
     pub name: String,
-    pub status: Verdict,
+    pub status: Health,
     pub value: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
@@ -57,16 +57,16 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn new(topic: Topic, name: impl Display, status: Verdict, value: impl Display) -> Self {
+    pub fn new(topic: Topic, name: impl Display, status: Health, value: impl Display) -> Self {
         let (name, value) = (name.to_string(), value.to_string());
         Self { topic, name, status, value, source: None, hint: None }
     }
 
     pub fn of(topic: Topic, name: impl Display, result: Result<impl Display, Failure>) -> Self {
         match result {
-            Ok(value) => Self::new(topic, name, Verdict::Ok, value),
+            Ok(value) => Self::new(topic, name, Health::Ok, value),
             Err(failure) => {
-                Self::new(topic, name, Verdict::Problem, &failure).hint(failure.hint.localized())
+                Self::new(topic, name, Health::Problem, &failure).hint(failure.hint.localized())
             }
         }
     }

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use console::style;
 
 use self::checks::Doctor;
-use self::line::{Check, Verdict};
+use self::line::{Check, Health};
 use crate::cli::Status;
 use crate::cli::model_args::ModelArgs;
 use crate::cli::output::Output;
@@ -64,16 +64,16 @@ impl Args {
             }
             print(check)?;
         }
-        let is_well = checks.iter().all(|check| check.status != Verdict::Problem);
+        let is_well = checks.iter().all(|check| check.status != Health::Problem);
         Ok(if is_well { Status::Success } else { Status::ItemFailed })
     }
 }
 
 fn print(check: &Check) -> io::Result<()> {
     let mark = match check.status {
-        Verdict::Ok => style("✓").green(),
-        Verdict::Note => style("·").dim(),
-        Verdict::Problem => style("✗").red(),
+        Health::Ok => style("✓").green(),
+        Health::Note => style("·").dim(),
+        Health::Problem => style("✗").red(),
     };
     let mut stdout = io::stdout().lock();
     write!(stdout, "  {mark} {}", text::one_line(&format!("{}: {}", check.name, check.value)))?;

@@ -68,21 +68,21 @@ pub struct VisionFlags {
 /// What is known of one model before any question is asked.
 #[derive(Default, Clone)]
 pub struct Given {
-    pub place: Option<Place>,
+    pub address: Option<Address>,
     pub dialect: Option<Dialect>,
     pub key: Option<KeySource>,
     pub model: Option<String>,
 }
 
 #[derive(Clone)]
-pub enum Place {
+pub enum Address {
     Provider(&'static KnownProvider),
     Url(String),
 }
 
 impl Given {
     pub fn is_empty(&self) -> bool {
-        matches!(self, Self { place: None, dialect: None, key: None, model: None })
+        matches!(self, Self { address: None, dialect: None, key: None, model: None })
     }
 }
 
@@ -93,7 +93,7 @@ impl MainFlags {
             None => self.key_stdin.then(key_from_stdin).transpose()?,
         };
         Ok(Given {
-            place: self.provider.map(Place::Provider).or(self.url.map(Place::Url)),
+            address: self.provider.map(Address::Provider).or(self.url.map(Address::Url)),
             dialect: self.dialect,
             key,
             model: self.model.map(|id| id.trim().to_owned()).filter(|id| !id.is_empty()),

@@ -5,10 +5,10 @@ use std::io;
 use dialoguer::theme::ColorfulTheme;
 use dialoguer::{FuzzySelect, Input, Password, Select};
 
-use super::flags::Place;
+use super::flags::Address;
 use crate::records::{Dialect, Failure, text};
 use crate::settings::providers::PROVIDERS;
-use crate::settings::{KeySource, Server};
+use crate::settings::{ChosenServer, KeySource};
 
 const ROWS: usize = 16;
 
@@ -18,7 +18,7 @@ pub fn was_interrupted(error: &anyhow::Error) -> bool {
 }
 
 /// None for `usual`, the server that is at hand already.
-pub fn place(prompt: &str, usual: Option<&Server>) -> anyhow::Result<Option<Place>> {
+pub fn address(prompt: &str, usual: Option<&ChosenServer>) -> anyhow::Result<Option<Address>> {
     let usual = usual.map(|server| format!("{}, as for the main model", server.shown()));
     let providers = PROVIDERS.iter().map(|provider| provider.title.to_owned());
     let choices =
@@ -27,10 +27,10 @@ pub fn place(prompt: &str, usual: Option<&Server>) -> anyhow::Result<Option<Plac
         return Ok(None);
     };
     Ok(Some(match PROVIDERS.get(index) {
-        Some(provider) => Place::Provider(provider),
-        None => {
-            Place::Url(line("Base URL", None, |url| Server::new(url, Dialect::Chat).map(drop))?)
-        }
+        Some(provider) => Address::Provider(provider),
+        None => Address::Url(line("Base URL", None, |url| {
+            ChosenServer::new(url, Dialect::Chat).map(drop)
+        })?),
     }))
 }
 
@@ -113,6 +113,7 @@ fn line(
     if let Some(default) = default {
         question = question.default(default.into());
     }
-    let check = |text: &String| check(text).map_err(|failure| text::one_line(&failure.for_model()));
+    // The hint alone, since a message that wraps is not wiped in full.
+    let check = |text: &String| check(text).map_err(|failure| failure.hint.localized().to_owned());
     Ok(question.validate_with(check).interact_text()?.trim().to_owned())
 }

@@ -2,12 +2,11 @@
 
 use tokio::runtime::Handle;
 
-use super::flags::{Given, Place};
+use super::flags::{Address, Given};
 use super::questions;
 use crate::provider::{Provider, VisionProbe};
 use crate::records::Failure;
-use crate::settings::providers::KnownProvider;
-use crate::settings::{KeySource, Server, Settings, UserFile, Var};
+use crate::settings::{ChosenServer, KeySource, Settings, UserFile, Var};
 use crate::stderr::{notice, report, warnings_only};
 
 /// How many of a server's models an error message names.
@@ -21,12 +20,12 @@ pub struct Setup {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Job {
+enum Purpose {
     Main { is_text_only: bool },
     Vision,
 }
 
-impl Job {
+impl Purpose {
     fn title(self) -> &'static str {
         if self == Self::Vision { "Vision model" } else { "Model" }
     }
@@ -36,8 +35,8 @@ impl Job {
     }
 }
 
-struct Chosen {
-    server: Server,
+struct ChosenModel {
+    server: ChosenServer,
     id: String,
     sees: Option<bool>,
 }
@@ -48,8 +47,8 @@ impl Setup {
         let keeps_main = main.is_empty() && !is_text_only && !vision.is_empty();
         if !(keeps_main && file.main_server().is_some()) {
             let usual = file.main_server().filter(|_| !self.asks || main.model.is_some());
-            let chosen = self.choose(&file, Job::Main { is_text_only }, main, usual)?;
-            file.set_main_model(&chosen.id, &chosen.server);
+            let chosen = self.choose(&file, Purpose::Main { is_text_only }, main, usual)?;
+            file.set_main_model(&chosen.id, &chosen.server)?;
             chosen.sees.into_iter().for_each(|sees| file.set_vision(&chosen.id, sees));
         }
         if self.asks {
@@ -57,7 +56,7 @@ impl Setup {
             file.save()?;
         }
         if !vision.is_empty() || self.wants_vision_model(&file.settings())? {
-            let chosen = self.choose(&file, Job::Vision, vision, file.main_server())?;
+            let chosen = self.choose(&file, Purpose::Vision, vision, file.main_server())?;
             file.set_vision_model(&chosen.id, &chosen.server)?;
             chosen.sees.into_iter().for_each(|sees| file.set_vision(&chosen.id, sees));
         }
@@ -87,31 +86,31 @@ impl Setup {
     fn choose(
         &self,
         file: &UserFile,
-        job: Job,
+        purpose: Purpose,
         mut given: Given,
-        usual: Option<Server>,
-    ) -> anyhow::Result<Chosen> {
+        usual: Option<ChosenServer>,
+    ) -> anyhow::Result<ChosenModel> {
         loop {
-            let server = self.server(file, job, &given, usual.as_ref())?;
+            let server = self.server(file, purpose, &given, usual.as_ref())?;
             let mut model = std::mem::take(&mut given).model;
             loop {
-                let failure = match self.model(file, job, &server, model.take())? {
+                let failure = match self.model(file, purpose, &server, model.take())? {
                     Ok(chosen) => return Ok(chosen),
                     Err(failure) if !self.asks => {
-                        return Err(in_flags(failure, job, &server).into());
+                        return Err(in_flags(failure, purpose, &server).into());
                     }
                     Err(failure) => failure,
                 };
                 report(&failure);
                 let choices = [
-                    ("Enter the server and key again", Retry::Server),
+                    ("Enter the server and key again", Retry::Address),
                     ("Choose another model", Retry::List),
                     ("Type a model's id", Retry::Id),
                 ];
                 match questions::choose("What next?", &choices)? {
-                    Retry::Server => break,
+                    Retry::Address => break,
                     Retry::List => {}
-                    Retry::Id => model = Some(questions::model(job.title(), &[])?),
+                    Retry::Id => model = Some(questions::model(purpose.title(), &[])?),
                 }
             }
         }
@@ -120,23 +119,24 @@ impl Setup {
     fn server(
         &self,
         file: &UserFile,
-        job: Job,
+        purpose: Purpose,
         given: &Given,
-        usual: Option<&Server>,
-    ) -> anyhow::Result<Server> {
-        let asks_place =
-            self.asks && given.place.is_none() && (given.model.is_none() || usual.is_none());
-        let prompt = if job == Job::Vision { "Its provider" } else { "Provider" };
-        let place = if asks_place { questions::place(prompt, usual)? } else { given.place.clone() };
-        let mut server = match (place, usual) {
-            (Some(Place::Provider(provider)), _) => {
+        usual: Option<&ChosenServer>,
+    ) -> anyhow::Result<ChosenServer> {
+        let asks_address =
+            self.asks && given.address.is_none() && (given.model.is_none() || usual.is_none());
+        let prompt = if purpose == Purpose::Vision { "Its provider" } else { "Provider" };
+        let address =
+            if asks_address { questions::address(prompt, usual)? } else { given.address.clone() };
+        let mut server = match (address, usual) {
+            (Some(Address::Provider(provider)), _) => {
                 let dialect = given.dialect.unwrap_or(provider.dialect);
-                Server::new(&provider.base(dialect), dialect)?
+                ChosenServer::new(&provider.base(dialect), dialect)?
             }
-            (Some(Place::Url(url)), _) => {
-                let asked = || (asks_place).then(questions::dialect).transpose();
+            (Some(Address::Url(url)), _) => {
+                let asked = || (asks_address).then(questions::dialect).transpose();
                 let dialect = if given.dialect.is_some() { given.dialect } else { asked()? };
-                Server::new(&url, dialect.unwrap_or_default())?
+                ChosenServer::new(&url, dialect.unwrap_or_default())?
             }
             (None, Some(usual)) => {
                 let mut server = usual.clone();
@@ -147,15 +147,15 @@ impl Setup {
             (None, None) => {
                 let hint = format!(
                     "Pass {} NAME or {} URL, or run this on a terminal.",
-                    job.flag("provider"),
-                    job.flag("url")
+                    purpose.flag("provider"),
+                    purpose.flag("url")
                 );
                 return Err(Failure::fatal("no server is given", hint).into());
             }
         };
         server.key = match &given.key {
             Some(key) => Some(key.clone()),
-            None => self.key(file, job, &server, asks_place)?,
+            None => self.key(file, purpose, &server, asks_address)?,
         };
         Ok(server)
     }
@@ -164,12 +164,12 @@ impl Setup {
     fn key(
         &self,
         file: &UserFile,
-        job: Job,
-        server: &Server,
+        purpose: Purpose,
+        server: &ChosenServer,
         confirms: bool,
     ) -> anyhow::Result<Option<KeySource>> {
         let provider = server.provider();
-        let variable = provider.and_then(|provider: &KnownProvider| provider.key_variable);
+        let variable = provider.and_then(|provider| provider.key_variable);
         let at_hand = file.key_for(server).or_else(|| KeySource::variable(variable?).ok());
         let is_missing = variable.filter(|_| at_hand.is_none());
         let is_local = provider.is_some() && variable.is_none();
@@ -179,8 +179,8 @@ impl Setup {
         let Some(variable) = is_missing else { return Ok(at_hand) };
         let hint = format!(
             "Export it, or pass {} VARIABLE or {}.",
-            job.flag("key-env"),
-            job.flag("key-stdin")
+            purpose.flag("key-env"),
+            purpose.flag("key-stdin")
         );
         Err(Failure::fatal(format!("{variable} is not set, and no other key is given"), hint)
             .into())
@@ -190,39 +190,41 @@ impl Setup {
     fn model(
         &self,
         file: &UserFile,
-        job: Job,
-        server: &Server,
+        purpose: Purpose,
+        server: &ChosenServer,
         given: Option<String>,
-    ) -> anyhow::Result<Result<Chosen, Failure>> {
+    ) -> anyhow::Result<Result<ChosenModel, Failure>> {
         let provider = Provider::new(file.settings().into(), warnings_only(), false)?;
         let id = match given {
             Some(id) => id,
-            None => match self.runtime.block_on(provider.list_models(&file.model_on("", server))) {
-                Ok(listed) if self.asks => questions::model(job.title(), &listed)?,
-                Ok(listed) => only_model(listed, job)?,
-                Err(failure) => return Ok(Err(failure)),
-            },
+            None => {
+                match self.runtime.block_on(provider.list_models(&file.model_on("", server)?)) {
+                    Ok(listed) if self.asks => questions::model(purpose.title(), &listed)?,
+                    Ok(listed) => only_model(listed, purpose)?,
+                    Err(failure) => return Ok(Err(failure)),
+                }
+            }
         };
-        let sees = match job {
-            Job::Main { is_text_only: true } => Ok(Some(false)),
-            _ if self.probes => self.probe(&provider, file, job, server, &id).map(Some),
+        let sees = match purpose {
+            Purpose::Main { is_text_only: true } => Ok(Some(false)),
+            _ if self.probes => self.probe(&provider, file, purpose, server, &id).map(Some),
             _ => Ok(None),
         };
-        Ok(sees.map(|sees| Chosen { server: server.clone(), id, sees }))
+        Ok(sees.map(|sees| ChosenModel { server: server.clone(), id, sees }))
     }
 
     fn probe(
         &self,
         provider: &Provider,
         file: &UserFile,
-        job: Job,
-        server: &Server,
+        purpose: Purpose,
+        server: &ChosenServer,
         id: &str,
     ) -> Result<bool, Failure> {
         notice(format_args!("showing {id} two small images"));
-        let found = self.runtime.block_on(provider.probe(&file.model_on(id, server)))?;
+        let found = self.runtime.block_on(provider.probe(&file.model_on(id, server)?))?;
         let finding = format!("{id} {}", found.finding());
-        if job == Job::Vision && found != VisionProbe::Sees {
+        if purpose == Purpose::Vision && found != VisionProbe::Sees {
             return Err(Failure::fatal(finding, "Choose a model that takes images."));
         }
         notice(finding);
@@ -232,18 +234,18 @@ impl Setup {
 
 #[derive(Clone, Copy)]
 enum Retry {
-    Server,
+    Address,
     List,
     Id,
 }
 
 /// The provider's own hint speaks of settings, and here the values came from flags.
-fn in_flags(failure: Failure, job: Job, server: &Server) -> Failure {
+fn in_flags(failure: Failure, purpose: Purpose, server: &ChosenServer) -> Failure {
     let keyless = server.key.is_none().then(|| {
         format!(
             " No key was given; {} and {} give one.",
-            job.flag("key-env"),
-            job.flag("key-stdin")
+            purpose.flag("key-env"),
+            purpose.flag("key-stdin")
         )
     });
     let hint =
@@ -251,7 +253,7 @@ fn in_flags(failure: Failure, job: Job, server: &Server) -> Failure {
     Failure { hint: hint.into(), ..failure }
 }
 
-fn only_model(listed: Vec<String>, job: Job) -> Result<String, Failure> {
+fn only_model(listed: Vec<String>, purpose: Purpose) -> Result<String, Failure> {
     <[String; 1]>::try_from(listed).map(|[id]| id).map_err(|listed| {
         let names = listed[..listed.len().min(NAMED_MODELS)].join(", ");
         let more = if listed.len() > NAMED_MODELS { ", …" } else { "" };
@@ -259,7 +261,7 @@ fn only_model(listed: Vec<String>, job: Job) -> Result<String, Failure> {
             0 => "the server lists no model".into(),
             count => format!("the server lists {count} models: {names}{more}"),
         };
-        Failure::fatal(message, format!("Name one with {}.", job.flag("model")))
+        Failure::fatal(message, format!("Name one with {}.", purpose.flag("model")))
     })
 }
 
