@@ -16,9 +16,12 @@ static PROGRAM: LazyLock<String> = LazyLock::new(|| {
 
 /// Prints one line on stderr, under the program's name.
 pub fn notice(message: impl Display) {
-    let line = format!("{}: {message}\n", *PROGRAM);
     // A closed stderr must not stop the work.
-    let _ = io::stderr().write_all(text::printable(&line).as_bytes());
+    let _ = io::stderr().write_all(notice_line(message).as_bytes());
+}
+
+pub fn notice_line(message: impl Display) -> String {
+    text::printable(&format!("{}: {message}\n", *PROGRAM)).into()
 }
 
 /// `1 image`, `2 images`.

@@ -7,7 +7,7 @@ use crate::agent::AGENT_TOOL;
 use crate::chat::markdown::Markdown;
 use crate::chat::wrap;
 use crate::records::{Event, Text, text};
-use crate::stderr::{count_of, notice};
+use crate::stderr::{count_of, notice_line};
 use crate::sync::lock;
 use crate::tools::describe_read;
 
@@ -52,7 +52,7 @@ impl Screen {
             Event::Pipeline { command } if self.verbose => self.aside(format!("+ {command}")),
             Event::Retry { .. } | Event::Warning { .. } => {
                 if let Some(message) = self.warnings.first_time(&event) {
-                    lock(&self.printer).make_way(|_| notice(message));
+                    lock(&self.printer).print(Stream::Stderr, &notice_line(message));
                 }
             }
             Event::Pipeline { .. } | Event::ToolCall { .. } | Event::ToolResult { .. } => {}

@@ -14,7 +14,7 @@ use tokio::sync::{Notify, mpsc, oneshot};
 
 use self::printer::{Printer, Stream};
 use crate::records::{Failure, Text, text};
-use crate::stderr::{self, Warnings};
+use crate::stderr::{Warnings, explanation, notice_line};
 use crate::sync::lock;
 use crate::terminal::Frame;
 
@@ -68,7 +68,7 @@ impl Screen {
 
     /// Bytes on stdout, as they are.
     pub fn write(&self, bytes: &[u8]) {
-        lock(&self.printer).make_way(|printer| printer.write(Stream::Stdout, bytes));
+        lock(&self.printer).write_apart(bytes);
     }
 
     /// Why stdout took no more, if so.
@@ -115,7 +115,7 @@ impl Screen {
     }
 
     pub(super) fn report(&self, failure: &Failure) {
-        lock(&self.printer).make_way(|_| stderr::report(failure));
+        lock(&self.printer).print(Stream::Stderr, &notice_line(explanation(failure)));
     }
 
     /// The terminal's columns and rows, if it can be redrawn.

@@ -140,13 +140,13 @@ impl Printer {
         if self.is_live(stream) { self.draw(lines) } else { self.write(stream, lines.as_bytes()) }
     }
 
-    /// Lets `other` write to the terminal, with nothing of ours in its way.
-    pub fn make_way(&mut self, other: impl FnOnce(&mut Self)) {
+    /// Writes to stdout, with none of the redrawn rows in the way.
+    pub fn write_apart(&mut self, bytes: &[u8]) {
         self.end_passage();
         if let Some(live) = &mut self.live {
             let _ = live.draw("", Frame::default());
         }
-        other(self);
+        self.write(Stream::Stdout, bytes);
         self.draw("");
     }
 

@@ -92,7 +92,8 @@ fn a_first_run_finds_a_local_model_that_sees() {
         _ => Reply::text("Hello."),
     });
     let Some(terminal) = Terminal::new(&rig) else { return };
-    terminal.start(&[], &["hi"]).shows("WAVE_BASE_URL").has_exited();
+    terminal.start(&[], &["hi"]).shows("Set one up now?").types("n\r");
+    terminal.shows("WAVE_BASE_URL").has_exited();
     terminal
         .start(&[&format!("OLLAMA_HOST={}", ollama.origin)], &["hi"])
         .shows("using near from Ollama")
