@@ -191,12 +191,10 @@ impl Refusal<'_> {
             cuts.quirks.cap = Some(smaller_cap.max(256));
             return cuts;
         }
-        context::make_room(
-            self.question,
-            &cuts,
-            (estimate as f64 * share) as u64,
-            Scope::Everything,
-        )
+        // Servers count an image very differently, so new ones stay whole while text can give way.
+        let room = (estimate as f64 * share) as u64;
+        let tighter = [Scope::AllText, Scope::Everything].map(|scope| context::make_room(self.question, &cuts, room, scope));
+        tighter.into_iter().find(|tighter| *tighter != cuts).unwrap_or(cuts)
     }
 
     fn cap(&self, quirks: &Quirks) -> Option<u64> {
