@@ -24,6 +24,13 @@ pub struct Quirks {
     pub json_mode: JsonMode,
 }
 
+impl Quirks {
+    /// Whether the request has lost all its optional fields, as no one error asks for.
+    pub fn is_plain(&self) -> bool {
+        self.no_extras && self.no_tool_images && self.json_mode == JsonMode::PromptOnly
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Cuts {
     pub(super) quirks: Quirks,
@@ -65,6 +72,10 @@ pub fn asked_at(question: &Question<'_>) -> usize {
 }
 
 impl Cuts {
+    pub(super) fn refused_since(&self, before: &Self) -> impl Iterator<Item = u32> {
+        self.refused.iter().copied().filter(|number| !before.refused.contains(number))
+    }
+
     /// The messages that are left, and the index of the question among them.
     pub(super) fn messages(&self, question: &Question<'_>) -> (Vec<Message>, usize) {
         let (earlier, turn) = question.messages.split_at(asked_at(question));

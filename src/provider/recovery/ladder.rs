@@ -4,11 +4,10 @@
 //! they are undone and a fixed ladder follows. The last request that may be sent has every cut at
 //! once, so whatever an earlier turn left behind, a plain question is answered.
 
-use super::Attempt;
 use super::cuts::{Cuts, asked_at};
+use super::sender::Attempt;
 use super::steps::{Force, Refusal, Step};
-use crate::provider::Question;
-use crate::provider::fault::{Fault, Kind};
+use crate::provider::fault::Kind;
 use crate::request::tokens;
 
 pub struct Change {
@@ -45,14 +44,8 @@ fn named_steps(kind: Kind) -> &'static [Step] {
 
 impl Ladder {
     /// The next request, when `left` more may be sent. It may be the same as an earlier one.
-    pub fn next(
-        &mut self,
-        question: &Question<'_>,
-        attempt: &Attempt,
-        fault: &Fault,
-        left: usize,
-    ) -> Option<Change> {
-        let refusal = Refusal { question, attempt, fault };
+    pub fn next(&mut self, refusal: Refusal<'_>, left: usize) -> Option<Change> {
+        let Refusal { question, attempt, fault } = refusal;
         let asked = question.messages.get(asked_at(question)).map_or(0, |it| it.images().count());
         let is_hopeless = fault.kind == Kind::TooManyImages
             && refusal.stated_count().is_some_and(|most| most < asked);

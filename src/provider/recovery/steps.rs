@@ -1,8 +1,8 @@
 //! The changes that can be made to a refused request.
 
-use super::Attempt;
 use super::context::{self, MIN_RESULT_BYTES, Scope};
 use super::cuts::{Cuts, Quirks, asked_at};
+use super::sender::Attempt;
 use crate::dialect::{self, JsonMode};
 use crate::provider::Question;
 use crate::provider::fault::{Fault, Kind};
@@ -45,6 +45,7 @@ pub enum Force {
 }
 
 /// A request that was refused.
+#[derive(Clone, Copy)]
 pub struct Refusal<'a> {
     pub question: &'a Question<'a>,
     pub attempt: &'a Attempt,
@@ -193,7 +194,8 @@ impl Refusal<'_> {
         }
         // Servers count an image very differently, so new ones stay whole while text can give way.
         let room = (estimate as f64 * share) as u64;
-        let tighter = [Scope::AllText, Scope::Everything].map(|scope| context::make_room(self.question, &cuts, room, scope));
+        let tighter = [Scope::AllText, Scope::Everything]
+            .map(|scope| context::make_room(self.question, &cuts, room, scope));
         tighter.into_iter().find(|tighter| *tighter != cuts).unwrap_or(cuts)
     }
 

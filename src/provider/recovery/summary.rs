@@ -1,6 +1,11 @@
 //! The text that stands in for a conversation's first turns.
 
-use crate::records::{Message, Role, text};
+use super::context;
+use super::cuts::{Cuts, UnwrittenSummary};
+use super::sender::Sender;
+use crate::provider::Question;
+use crate::provider::fault::Kind;
+use crate::records::{Code, Failure, Message, Role, Trim, text};
 use crate::request::tokens::BYTES_PER_TOKEN;
 
 const TASK: &str = "Summarise the conversation above in a few short notes, for yourself to carry on \
@@ -8,6 +13,8 @@ const TASK: &str = "Summarise the conversation above in a few short notes, for y
 /// Less than this of a message says nothing.
 const MIN_EXCERPT_BYTES: usize = 160;
 const MAX_LISTED_IMAGES: usize = 8;
+/// What `/compact` takes a model's context to be, where that is not declared.
+const DEFAULT_ROOM: u64 = 64_000;
 
 /// The longest summary for a context of `room` tokens.
 pub fn max_bytes(room: u64) -> usize {
@@ -32,13 +39,60 @@ pub fn messages(summary: &str, turns: &[&[Message]]) -> [Message; 2] {
     [Message::new(Role::User, text), Message::new(Role::Assistant, "Understood.")]
 }
 
-/// The request for a summary of `earlier` and `turns`, in about `bytes`.
-pub fn request(earlier: &str, turns: &[&[Message]], bytes: usize) -> Message {
-    Message::new(Role::User, format!("{}\n\n{TASK}", excerpts(earlier, turns, bytes)))
+/// Writes the summary that `cuts` lack, if they do. Excerpts stand in if the model gives none.
+pub async fn complete(sender: &mut Sender<'_>, question: &Question<'_>, cuts: &mut Cuts) {
+    let Some(UnwrittenSummary { first_turn, room }) = cuts.unwritten.take() else { return };
+    let (earlier, (_, turns)) = (&cuts.trim.summary, context::turns(&question.messages));
+    let new = turns.get(first_turn..cuts.trim.summarised_turns).unwrap_or_default();
+    // The last request is for the answer.
+    let written =
+        if sender.requests_left > 1 { ask(sender, earlier, new, room).await.ok() } else { None };
+    cuts.trim.summary = written.unwrap_or_else(|| excerpts(earlier, new, max_bytes(room)));
+}
+
+/// A trim that puts a summary in place of every turn.
+pub async fn of_everything(
+    sender: &mut Sender<'_>,
+    question: &Question<'_>,
+) -> Result<Trim, Failure> {
+    let (before, (_, turns)) = (&question.cuts.trim, context::turns(&question.messages));
+    let new = turns.get(before.summarised_turns..).unwrap_or_default();
+    if new.is_empty() {
+        return Ok(before.clone());
+    }
+    let room = context::declared_room(question).unwrap_or(DEFAULT_ROOM);
+    for room in [room, room / 4, room / 16, room / 64] {
+        match ask(sender, &before.summary, new, room).await {
+            Ok(summary) => {
+                return Ok(Trim {
+                    noted_turns: turns.len(),
+                    summarised_turns: turns.len(),
+                    summary,
+                });
+            }
+            Err(kind) if kind.is_refusal() => {}
+            Err(_) => break,
+        }
+    }
+    let message = format!("{} gave no summary", question.model.id);
+    Err(Failure::new(Code::BadAnswer, message, "Nothing was changed. Try again."))
+}
+
+/// The model's summary of an `earlier` one and of `turns`, by a request that fits in `room`.
+async fn ask(
+    sender: &mut Sender<'_>,
+    earlier: &str,
+    turns: &[&[Message]],
+    room: u64,
+) -> Result<String, Kind> {
+    let bytes = (room.saturating_mul(BYTES_PER_TOKEN) / 3 * 2) as usize;
+    let message =
+        Message::new(Role::User, format!("{}\n\n{TASK}", excerpts(earlier, turns, bytes)));
+    Ok(clip(sender.ask_aside("summary", message).await?.trim(), max_bytes(room)).into())
 }
 
 /// The start of each message, in about `bytes` in all. It also serves where no model can summarise.
-pub fn excerpts(earlier: &str, turns: &[&[Message]], bytes: usize) -> String {
+fn excerpts(earlier: &str, turns: &[&[Message]], bytes: usize) -> String {
     let speaker = |message: &Message| match message.role {
         Role::User => "User",
         Role::Tool => "Tool",
@@ -64,6 +118,6 @@ pub fn excerpts(earlier: &str, turns: &[&[Message]], bytes: usize) -> String {
     std::iter::once(before.to_owned()).chain(lines).collect::<Vec<_>>().join("\n").trim().into()
 }
 
-pub fn clip(text: &str, bytes: usize) -> &str {
+fn clip(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
