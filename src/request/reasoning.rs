@@ -129,7 +129,7 @@ pub fn drop_unbound(request: &mut Request, converter: &Converter) -> String {
 fn hash(part: &Part, hasher: &mut blake3::Hasher) {
     match part {
         Part::WireImage(image) if let ImageLocation::Inline(_, data) = &image.location => {
-            drop(hasher.update(data))
+            hasher.update(data);
         }
         Part::ToolResult(result) => {
             hasher.update(result.call_id.as_bytes());
