@@ -1,16 +1,13 @@
 //! A conversation in memory, which its transcript follows.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 
 use super::entry::{Entry, Instructions};
+use super::replay::{self, in_force, is_question, repair};
 use super::transcript::Transcript;
-use crate::records::{Image, Message, Part, Role, ToolCall, Trim, Usage};
-
-const LOST_RESULT: &str = "Error: the call was interrupted before it gave a result.";
-const WITHHELD_RESULT: &str = "[This result is left out, since the request that held it failed]";
+use crate::records::{Image, Message, Role, Trim, Usage};
 
 pub struct Conversation {
     entries: Vec<Entry>,
@@ -109,29 +106,9 @@ impl Conversation {
         self.entries.push(Entry::Trimmed { model: model.map(Into::into), trim });
     }
 
-    /// What has given way for the model `reader`. Restoring an image from those turns undoes it.
+    /// What has given way to a full context for the model `reader`.
     pub fn trim_for(&self, reader: &str) -> Trim {
-        let (mut found, mut turns, mut turn_of) = (Trim::default(), 0, BTreeMap::new());
-        for entry in self.in_force() {
-            match entry {
-                Entry::Message { message, .. } => {
-                    turns += usize::from(message.role == Role::User);
-                    turn_of.extend(message.images().map(|image| (image.number(), turns)));
-                }
-                Entry::Trimmed { model, trim }
-                    if model.as_deref().is_none_or(|it| it == reader) =>
-                {
-                    found.clone_from(trim);
-                }
-                Entry::Restored { image }
-                    if turn_of.get(image).is_some_and(|&turn| turn <= found.noted_turns) =>
-                {
-                    found = Trim::default();
-                }
-                _ => {}
-            }
-        }
-        found
+        replay::trim_for(&self.entries, reader)
     }
 
     pub fn add_usage(&mut self, model: &str, usage: Usage) {
@@ -184,7 +161,7 @@ impl Conversation {
 
     /// Takes the last turn out of the conversation, and returns its question and typed paths.
     pub fn undo(&mut self) -> Option<(Message, Vec<PathBuf>)> {
-        let question = self.in_force().into_iter().rev().find_map(|entry| match entry {
+        let question = in_force(&self.entries).into_iter().rev().find_map(|entry| match entry {
             Entry::Message { message, typed } if message.role == Role::User => {
                 Some((message.clone(), typed.clone()))
             }
@@ -222,7 +199,7 @@ impl Conversation {
 
     /// The messages as they happened, less the turns that were undone.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = &Message> {
-        self.in_force().into_iter().filter_map(Entry::message)
+        in_force(&self.entries).into_iter().filter_map(Entry::message)
     }
 
     pub fn image(&self, number: u32) -> Option<&Image> {
@@ -236,7 +213,7 @@ impl Conversation {
     }
 
     pub fn typed_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.in_force().into_iter().flat_map(|entry| match entry {
+        in_force(&self.entries).into_iter().flat_map(|entry| match entry {
             Entry::Message { typed, .. } => typed.as_slice(),
             _ => &[],
         })
@@ -249,79 +226,6 @@ impl Conversation {
 
     /// The messages to send: without dropped images, nor those that `model`'s server refused.
     pub fn messages_for(&self, model: Option<&str>) -> Vec<Message> {
-        let (mut messages, mut left_out) = (Vec::<Message>::new(), BTreeMap::new());
-        for entry in self.in_force() {
-            match entry {
-                Entry::Message { message, .. } => {
-                    // An image that is attached again is meant to be seen again.
-                    if message.role == Role::User {
-                        message.images().for_each(|image| drop(left_out.remove(&image.number())));
-                    }
-                    messages.push(message.clone());
-                }
-                Entry::Dropped { image } => drop(left_out.insert(*image, "the user removed it")),
-                Entry::Refused { image, model: by } if Some(by.as_str()) == model => {
-                    left_out.insert(*image, Image::REFUSED);
-                }
-                Entry::Restored { image } => drop(left_out.remove(image)),
-                Entry::Withheld => {
-                    for result in messages.iter_mut().rev().take_while(|it| it.role == Role::Tool) {
-                        result.edit_content(|parts| *parts = vec![Part::text(WITHHELD_RESULT)]);
-                    }
-                }
-                _ => {}
-            }
-        }
-        for (number, why) in left_out {
-            messages
-                .iter_mut()
-                .for_each(|message| message.leave_out(|image| image.number() == number, why));
-        }
-        repair(messages)
+        replay::messages_for(&self.entries, model)
     }
-
-    /// The entries, less what belongs to the turns that were undone.
-    fn in_force(&self) -> Vec<&Entry> {
-        let mut entries: Vec<&Entry> = Vec::new();
-        for entry in &self.entries {
-            if !matches!(entry, Entry::Undone) {
-                entries.push(entry);
-            } else if let Some(turn) = entries.iter().rposition(|entry| is_question(entry)) {
-                let stays = |entry: &&Entry| {
-                    !matches!(
-                        entry,
-                        Entry::Message { .. } | Entry::Withheld | Entry::Trimmed { .. }
-                    )
-                };
-                let undone = entries.split_off(turn);
-                entries.extend(undone.into_iter().filter(stays));
-            }
-        }
-        entries
-    }
-}
-
-fn is_question(entry: &Entry) -> bool {
-    entry.message().is_some_and(|message| message.role == Role::User)
-}
-
-/// Servers refuse a tool call without its result, and a result without its call.
-fn repair(messages: Vec<Message>) -> Vec<Message> {
-    let mut repaired = Vec::with_capacity(messages.len());
-    let mut messages = messages.into_iter().peekable();
-    while let Some(message) = messages.next() {
-        let mut results =
-            Vec::from_iter(std::iter::from_fn(|| messages.next_if(|next| next.role == Role::Tool)));
-        let answer = |call: &ToolCall| match results
-            .iter()
-            .position(|it| it.result().is_some_and(|result| result.call_id == call.id))
-        {
-            Some(at) => results.swap_remove(at),
-            None => Message::tool_result(call, LOST_RESULT, true),
-        };
-        let answers: Vec<_> = message.tool_calls().map(answer).collect();
-        repaired.extend((message.role != Role::Tool).then_some(message));
-        repaired.extend(answers);
-    }
-    repaired
 }

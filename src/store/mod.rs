@@ -9,6 +9,7 @@ mod locks;
 pub mod private;
 mod recency;
 mod removal;
+mod replay;
 mod search;
 pub mod temp;
 mod transcript;
