@@ -14,7 +14,7 @@ use crate::settings::{Model, Var};
 use crate::store::Conversation;
 use crate::subagents::{Agent, Menu, Surroundings, VISION};
 use crate::tools::task_images::attach;
-use crate::tools::{Output, ReadScope, parse_arguments, read, schema_of};
+use crate::tools::{Output, ReadScope, parse_arguments, schema_of};
 
 pub const NAME: &str = "Agent";
 

@@ -57,11 +57,6 @@ impl Model {
         self.resolved.untrusted_option.clone().map_or(Ok(()), Err)
     }
 
-    /// The same server's endpoint for `dialect`, with the same key and headers.
-    pub fn endpoint_for(&self, dialect: Dialect) -> Result<Endpoint, Failure> {
-        Ok(self.endpoint()?.for_dialect(self.dialect, dialect))
-    }
-
     fn at(mut self, endpoint: Result<Endpoint, Failure>) -> Self {
         self.resolved.endpoint = Some(Arc::new(endpoint));
         self
@@ -155,15 +150,9 @@ impl Settings {
             Some(url) => {
                 model.endpoint()?.moved_to(url).ok_or_else(|| not_a_url("--upstream", url))?
             }
-            None => model.endpoint_for(dialect)?,
+            None => model.endpoint()?.for_dialect(model.dialect, dialect),
         };
         Ok(Model { dialect, ..model }.at(Ok(endpoint)))
-    }
-
-    /// Whether the settings choose `id`, or have an entry for it.
-    pub fn names_model(&self, id: &str) -> bool {
-        self.chosen_models().any(|chosen| chosen.eq_ignore_ascii_case(id))
-            || self.layers.iter().any(|layer| layer.file.model_entry(id).is_some())
     }
 
     /// The model that `-m` names, else the settings', under `--text-only` if given.

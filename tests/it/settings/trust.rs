@@ -29,6 +29,8 @@ fn only_known_harmless_options_pass_without_trust() {
     ] {
         ask_with(options).exits(2).says("wave trust").says("options.");
     }
+    rig.wave(&["--dry-run", "hi"]).exits(2).says("wave trust");
+    rig.wave(&["convert", "--prompt", "hi"]).exits(2).says("wave trust");
     assert_eq!(rig.server.count(), 0);
     ask_with(json!({"top_p": 1, "stop": ["a"], "thinking": {"type": "disabled"}})).exits(0);
     assert_eq!(rig.server.last()["thinking"]["type"], "disabled");
