@@ -1,13 +1,17 @@
 //! The step that gives a scaled PNG fewer colours, held against `--lossless`.
 
 use fastrand::Rng;
+use image::imageops::FilterType;
 use image::{DynamicImage, GrayImage, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use serde_json::json;
 
 use super::make::{self, png, scene};
 use super::{assert_looks_like, data, fit, pixels};
+use crate::mcp::server::call;
+use crate::support::{Body, Rig, RunExt};
 
 const SCALED: &str = "--max-side 400";
+const TRUE_COLOUR: u8 = 2;
 const PALETTE: u8 = 3;
 
 /// Lines of random strokes in a few inks, on two grounds that differ by one level.
@@ -165,5 +169,33 @@ fn any_page_at_any_scale_keeps_the_promises_whatever_the_threads() {
         assert_unnoticeable(&bytes, &flags);
         let with = |threads| data(&fit(&bytes, &format!("{flags} -j{threads}")));
         assert!(with(1) == with(4), "seed {seed}");
+    }
+}
+
+#[test]
+fn every_command_that_fits_images_takes_lossless() {
+    let rig = Rig::new();
+    // One is fitted on the way in, and one again to the model's own limit.
+    rig.write("wide.png", png(&image::imageops::resize(&page(6), 2100, 1000, FilterType::Nearest)));
+    rig.write("small.png", png(&page(6)));
+    rig.set("models.eyes.image.maxSide", 400);
+    for (flags, expected) in [(&[][..], PALETTE), (&["--lossless"], TRUE_COLOUR)] {
+        let sent = |args: &[&str]| {
+            rig.wave(&[args, flags].concat()).exits(0);
+            rig.server.last().images()[0][25]
+        };
+        assert_eq!(sent(&["-i", "wide.png", "hi"]), expected);
+        assert_eq!(sent(&["-m", "eyes", "-i", "small.png", "hi"]), expected);
+        assert_eq!(sent(&["describe", "small.png"]), expected);
+
+        let body =
+            rig.command("wave-convert").args(flags).write_stdin(r#"{"path":"wide.png"}"#).run();
+        assert_eq!(Body(body.exits(0).record()).images()[0][25], expected);
+
+        call(&rig, flags, "describe_image", json!({"paths": ["small.png"]}));
+        assert_eq!(rig.server.last().images()[0][25], expected);
+        let read = call(&rig, flags, "read_image", json!({"paths": ["wide.png"]}));
+        let image = read["content"].as_array().unwrap().iter().find(|part| part["type"] == "image");
+        assert_eq!(data(image.unwrap())[25], expected);
     }
 }
