@@ -71,16 +71,4 @@ impl Codec {
     pub fn encode(self, frame: &Frame, helpers: usize) -> Result<Vec<u8>, Fault> {
         Ok(self.assemble(&self.compress_all(frame, helpers)?))
     }
-
-    /// Roughly the length that `encode` would give, from a sample of a large frame's bands.
-    pub fn estimate(self, frame: &Frame, helpers: usize) -> Result<usize, Fault> {
-        const ONE_IN: usize = 12;
-        let sample = frame.bands(BAND_STEP).skip(ONE_IN / 2).step_by(ONE_IN);
-        let (mut bytes, mut rows) = (0, 0);
-        for piece in band_pool::map(helpers, sample, |band| self.compress(band)) {
-            let piece = piece?;
-            (bytes, rows) = (bytes + piece.bytes.len(), rows + piece.height as usize);
-        }
-        Ok(bytes * frame.size.height as usize / rows.max(1))
-    }
 }

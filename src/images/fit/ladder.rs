@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::Fit;
-use crate::images::encode::{Codec, RunImage};
+use crate::images::encode::{BAND_STEP, Codec, RunImage};
 use crate::images::fault::Fault;
 use crate::images::raster::{Channels, Frame, Size};
 use crate::images::render::{Form, Rendered, Scene, View};
@@ -14,6 +14,10 @@ use crate::records::{MediaType, Region};
 const JPEG_QUALITY: u8 = 80;
 /// Lower than these, fewer and cleaner pixels read better.
 const LOWER_JPEG_QUALITIES: [u8; 2] = [60, 45];
+/// Up to this many pixels, encoding is too quick to be worth an estimate.
+const MAX_UNSAMPLED_AREA: usize = 1 << 18;
+/// Reducing colours holds the whole result in memory, at up to five bytes a pixel.
+const MAX_REDUCED_AREA: usize = 4096 * 4096;
 
 pub struct Ladder<'a> {
     budget: &'a Budget,
@@ -37,6 +41,32 @@ enum Rung {
     Codec(Codec),
     /// PNG with this many colours.
     Palette(usize),
+}
+
+impl Rung {
+    fn media_type(self) -> MediaType {
+        if let Self::Codec(codec) = self { codec.media_type() } else { MediaType::Png }
+    }
+
+    fn encode(self, frame: &Frame, helpers: usize) -> Result<Vec<u8>, Fault> {
+        match self {
+            Self::Codec(codec) => codec.encode(frame, helpers),
+            Self::Palette(most) => RunImage::of(frame, helpers).encode_with_palette(most, helpers),
+        }
+    }
+
+    /// Roughly the length that `encode` would give, from a sample of a large frame's bands.
+    fn estimate(self, frame: &Frame, helpers: usize) -> Result<usize, Fault> {
+        const ONE_IN: usize = 12;
+        let bands = frame.bands(BAND_STEP).skip(ONE_IN / 2).step_by(ONE_IN);
+        let pixels = bands.map(|band| band.pixels).collect::<Vec<_>>().concat();
+        let rows = pixels.len() / frame.band().stride();
+        if rows == 0 {
+            return Ok(0);
+        }
+        let sample = Frame { size: Size { height: rows as u32, ..frame.size }, pixels, ..*frame };
+        Ok(self.encode(&sample, helpers)?.len() * frame.size.height as usize / rows)
+    }
 }
 
 impl<'a> Ladder<'a> {
@@ -111,25 +141,17 @@ impl<'a> Ladder<'a> {
         let frame = padded.as_ref().unwrap_or(frame);
         let mut smallest = usize::MAX;
         for (step, rung) in self.rungs(frame.channels).into_iter().enumerate() {
-            let (bytes, media_type) = match rung {
-                Rung::Palette(colours) => {
-                    let runs = RunImage::of(frame, self.helpers);
-                    (runs.encode_with_palette(colours, self.helpers)?, MediaType::Png)
-                }
-                Rung::Codec(codec) => {
-                    // PNG is slowest on just the images that it cannot fit, so a sample goes first.
-                    let is_doubtful = codec.media_type() == MediaType::Png
-                        && frame.pixels.len() > room
-                        && frame.size.area() > 1 << 18;
-                    let estimate =
-                        if is_doubtful { codec.estimate(frame, self.helpers)? } else { 0 };
-                    if estimate > room + room / 4 {
-                        smallest = smallest.min(estimate);
-                        continue;
-                    }
-                    (codec.encode(frame, self.helpers)?, codec.media_type())
-                }
-            };
+            // PNG is slowest on just the images that it cannot fit, so a sample goes first.
+            let media_type = rung.media_type();
+            let is_doubtful = media_type == MediaType::Png
+                && frame.pixels.len() > room
+                && frame.size.area() > MAX_UNSAMPLED_AREA;
+            let estimate = if is_doubtful { rung.estimate(frame, self.helpers)? } else { 0 };
+            if estimate > room + room / 4 {
+                smallest = smallest.min(estimate);
+                continue;
+            }
+            let bytes = rung.encode(frame, self.helpers)?;
             if bytes.len() <= room {
                 return Ok(Ok(Encoded { bytes, media_type, size, squeezed: step > 0 }));
             }
@@ -162,7 +184,8 @@ impl<'a> Ladder<'a> {
     /// Pixels that are not scaled, as in a crop or a slice, keep their exact values.
     fn reduces_colours(&self, size: Size, shape: Size) -> bool {
         let is_padded = size.short() < self.budget.least_side();
-        self.starts_with_png && !self.lossless && size != shape && !is_padded
+        let is_suited = size != shape && !is_padded && size.area() <= MAX_REDUCED_AREA;
+        self.starts_with_png && !self.lossless && is_suited
     }
 
     /// Whether the first codec is likely to meet the byte budget, so that no pixels need be kept.

@@ -5,7 +5,7 @@ use std::array;
 use super::matcher::Matcher;
 use super::runs::{Colour, ColourMap, ColourSet, Runs, distance};
 use super::tree::{AT_ONCE, Point, Sample, Tree, add_scaled, dot};
-use super::{Band, Frame, RunImage, survey};
+use super::{Band, Frame, MAX_DISTANCE, RunImage, survey};
 
 /// If the tree's entry for a colour is further than this squared distance, all entries are tried.
 const SEARCH_BEYOND: u32 = 400;
@@ -51,7 +51,8 @@ impl Palette {
     pub(super) fn closest(image: &RunImage, most: usize) -> Self {
         let flat = || Some(survey::flat_colours(&image.0)).filter(|flat| flat.len() <= most / 2);
         let exact = survey::few_colours(&image.0, most).or_else(flat).unwrap_or_default();
-        Self::choose(image, &exact, most, 0.0)
+        // Most colours of a photo are far from any entry, and searching for them all would be slow.
+        Self { search_beyond: MAX_DISTANCE.pow(2), ..Self::choose(image, &exact, most, 0.0) }
     }
 
     /// Has each of `exact`, and at most `most` colours in all. It stops short of that once the

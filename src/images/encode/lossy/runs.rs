@@ -73,9 +73,9 @@ impl Runs {
         let (all, mut at) = (pixels.as_chunks_mut::<N>().0, 0);
         for (pixel, length) in each.zip(self.lengths.iter().copied().map(usize::from)) {
             // A fixed length needs no branch, and the next run overwrites the surplus.
-            let surplus = if N == 1 { GROUP } else { 2 };
-            all[at..][..surplus].fill(pixel);
-            if length > surplus {
+            let usual = if N == 1 { GROUP } else { 2 };
+            all[at..][..usual].fill(pixel);
+            if length > usual {
                 all[at..][..length].fill(pixel);
             }
             at += length;
@@ -161,12 +161,14 @@ fn colour_of<const N: usize>(pixel: [u8; N]) -> Colour {
         [grey] => [grey, grey, grey, u8::MAX],
         [r, g, b] => [r, g, b, u8::MAX],
         [r, g, b, alpha] if alpha > 0 => [r, g, b, alpha],
+        // Clear pixels all get one colour, so that they hide nothing.
         _ => [0; 4],
     })
 }
 
 /// The sum of the squares of the channels' differences.
 pub fn distance(a: Colour, b: Colour) -> u32 {
-    let channels = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
-    channels.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+    let (a, b) = (a.to_le_bytes(), b.to_le_bytes());
+    let square = |channel: usize| u32::from(a[channel].abs_diff(b[channel])).pow(2);
+    square(0) + square(1) + square(2) + square(3)
 }
