@@ -5,7 +5,19 @@ import json
 import tempfile
 from pathlib import Path
 
-from support.measure import CORPUS, IMAGES, SHARP, Command, heading, output, race, row, run, verdict
+from support.measure import (
+    CORPUS,
+    IMAGES,
+    RUNS,
+    SHARP,
+    Command,
+    heading,
+    output,
+    race,
+    row,
+    run,
+    verdict,
+)
 
 REAL = ["codec_wiki.png", "gmessages.png", "imac_dark.png", "windows.png"]
 UPLINK_BITS_PER_MS = 20_000
@@ -34,7 +46,9 @@ def singly(title: str, files: list[Path], folder: Path) -> None:
     heading(title, "wave", *peers, "speed-up", "kB", "of sharp's", "dB", "with upload", "target")
     for file in files:
         vips: Command = ["vipsthumbnail", file, "-s", "2000x2000>", "-o", folder / "vips.png"]
-        wave, sharp, thumbnail = race(["wave-shrink", file], [*SHARP, file], vips, runs=5)
+        wave, sharp, thumbnail = race(
+            ["wave-shrink", file], [*SHARP, file], vips, runs=min(RUNS, 5)
+        )
         lossy = fit(file, folder / "lossy.png")
         quality = decibels(lossy, fit(file, folder / "lossless.png", "--lossless"))
         ours, theirs = lossy.stat().st_size, sharp_bytes(file)
@@ -53,7 +67,7 @@ def singly(title: str, files: list[Path], folder: Path) -> None:
 
 
 def batch(title: str, files: list[Path], target: int | None) -> None:
-    wave, sharp = race(["wave-shrink", *files], [*SHARP, *files], runs=3)
+    wave, sharp = race(["wave-shrink", *files], [*SHARP, *files], runs=min(RUNS, 3))
     ours = sum(json.loads(line)["bytes"] for line in output(["wave-shrink", *files]).splitlines())
     speed_up, share = sharp.ms / wave.ms, ours / sharp_bytes(*files)
     targets = [verdict(f"{target}x", speed_up >= target)] if target else []
