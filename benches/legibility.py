@@ -39,15 +39,17 @@ def fit(name, folder, *flags):
 
 
 with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
-    heading("screenshot", "wave", "sharp", "target")
+    heading("screenshot", "wave", "`--lossless`", "sharp", "target")
     output([*SHARP, "--out", theirs, *SCREENSHOTS])
     scores = []
     for name in SCREENSHOTS:
-        files = fit(name, ours)["file"], os.path.join(theirs, os.path.basename(name))
+        files = [fit(name, ours)["file"], fit(name, ours, "--lossless")["file"]]
+        files.append(os.path.join(theirs, os.path.basename(name)))
         scores.append([recall(name, file) for file in files])
         row(name, *(f"{score:.1f}%" for score in scores[-1]), "")
-    wave, sharp = (sum(column) / len(scores) for column in zip(*scores))
-    row("mean", f"{wave:.1f}%", f"{sharp:.1f}%", verdict("within 2 points", wave >= sharp - 2))
+    wave, lossless, sharp = (sum(column) / len(scores) for column in zip(*scores))
+    target = verdict("within 1 point of both", wave >= max(lossless, sharp) - 1)
+    row("mean", *(f"{score:.1f}%" for score in (wave, lossless, sharp)), target)
 
     print()
     heading("page", "slices", "overview alone", "from slices", "target")
