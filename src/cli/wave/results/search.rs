@@ -23,7 +23,7 @@ const TABLE_ROWS: usize = 50;
 const THUMBNAILS: usize = 10;
 const THUMBNAIL_CELLS: &str = "40x10";
 /// Characters shown before each match in an excerpt, and after each but the last.
-const CONTEXT: usize = 14;
+const CONTEXT: usize = 8;
 /// No line of a terminal holds more.
 const MAX_EXCERPT_CHARS: usize = 240;
 const NAMED_DAMAGES: usize = 5;
