@@ -44,6 +44,8 @@ mod mcp;
 
 mod agent;
 
+mod proxy;
+
 mod chat;
 
 pub mod cli;

@@ -117,6 +117,7 @@ impl From<&Fit> for Invocation {
             .flag("--ground", !fit.keep_transparency)
             .flag("--exact", fit.exact)
             .flag("--lossless", fit.lossless)
+            .flag("--no-save", fit.no_save)
             .option("--crop", fit.crop)
             .option("--max-side", unusual(budget.max_side, usual.max_side))
             .option("--min-side", unusual(budget.min_side, usual.min_side))

@@ -24,7 +24,7 @@ use self::answer::Answer;
 pub use self::answer::{Hold, Listener, make_arguments_valid};
 pub use self::catalogue::{Catalogue, ListedModel};
 use self::fault::Fault;
-pub use self::fault::{Blame, Unanswered, cannot_see, cause};
+pub use self::fault::{Blame, CannotSee, Unanswered, cannot_see, cause};
 use self::pace::Pace;
 pub use self::probe::VisionProbe;
 pub use self::recovery::Cuts;

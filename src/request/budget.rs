@@ -65,6 +65,7 @@ pub(super) fn meet(
     let fit = Fit {
         budget: budget_under(limits),
         exact: converter.exact,
+        no_save: !converter.writes_files,
         lossless: converter.lossless,
         ..Fit::default()
     };

@@ -3,6 +3,7 @@
 mod archive;
 mod blobs;
 mod conversation;
+mod descriptions;
 mod draft;
 mod entry;
 mod locks;
@@ -17,6 +18,7 @@ mod transcript;
 pub use self::archive::{Archive, Summary};
 pub use self::blobs::{file_hash, inline, with_hash};
 pub use self::conversation::Conversation;
+pub use self::descriptions::Descriptions;
 pub use self::draft::{Draft, DraftFile};
 pub use self::entry::Instructions;
 pub use self::search::Phrases;

@@ -128,5 +128,7 @@ fn real_records_follow_the_schema_and_cover_it() {
             kinds.insert(record["type"].as_str().unwrap().to_owned());
         }
     }
+    schemas.validate(&crate::proxy::Proxy::start(&rig).record, index).unwrap();
+    kinds.insert("listening".into());
     assert_eq!(kinds.len(), schema["oneOf"].as_array().unwrap().len(), "{kinds:?}");
 }

@@ -21,6 +21,7 @@ mod manuals;
 mod mcp;
 mod paste;
 mod provider;
+mod proxy;
 mod results;
 mod settings;
 mod setup;

@@ -98,6 +98,10 @@ pub struct Args {
     #[arg(long)]
     lossless: bool,
 
+    /// Save no temporary copy of an original that came without a path
+    #[arg(long)]
+    no_save: bool,
+
     /// Write the images into this folder, and name each `file` in place of `data`
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
@@ -138,7 +142,7 @@ impl Command for Args {
             let share = threads / (at_work.fetch_add(1, Ordering::Relaxed) + 1);
             let outcome = Outcome::of(input, |image| {
                 let Fitted { mut image, replaced, .. } = apply(&fit, image, share)?;
-                if let (None, Some(original)) = (&image.path, replaced) {
+                if let (None, Some(original)) = (&image.path, replaced.filter(|_| !fit.no_save)) {
                     image.path = temp::save(&original).ok();
                 }
                 Ok(image)
@@ -182,7 +186,8 @@ impl Args {
         let Self { max_side, max_bytes, min_side, crop, tile, max_slices, exact, .. } = *self;
         let budget = Budget { max_side, max_bytes, min_side, formats };
         let (keep_transparency, lossless) = (!self.ground, self.lossless);
-        Ok(Fit { budget, crop, tile, max_slices, keep_transparency, exact, lossless })
+        let no_save = self.no_save;
+        Ok(Fit { budget, crop, tile, max_slices, keep_transparency, exact, lossless, no_save })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::dialect::chat;
 use crate::records::{Failure, Message, Role, text};
 use crate::settings::folders;
 use crate::stderr::{count_of, notice};
-use crate::store::{Archive, Conversation, Phrases, Summary, inline};
+use crate::store::{Archive, Conversation, Descriptions, Phrases, Summary, inline};
 
 const AFTER_HELP: &str = "\
 An ID may be cut short while it stays unique. Nothing is ever deleted unless you ask.
@@ -62,7 +62,7 @@ enum Action {
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
-    /// Remove the conversations that have not changed for a while
+    /// Remove the conversations, and the proxy's descriptions, that have not been used for a while
     Prune {
         /// Such as 30d, 12h or 2w
         #[arg(long, value_name = "AGE", value_parser = age)]
@@ -94,6 +94,7 @@ impl Args {
                 remove(&archive, &ids)?;
             }
             Action::Prune { older_than, dry_run } => {
+                prune_descriptions(older_than, dry_run)?;
                 let all = archive.ids()?.into_iter();
                 let old =
                     all.filter(|(_, changed)| changed.elapsed().is_ok_and(|age| age >= older_than));
@@ -106,6 +107,20 @@ impl Args {
         }
         Ok(Status::Success)
     }
+}
+
+fn prune_descriptions(age: Duration, dry_run: bool) -> Result<(), Failure> {
+    let files = Descriptions::at(&folders::data_dir()?).unused_for(age);
+    for file in files.iter().filter(|_| !dry_run) {
+        std::fs::remove_file(file).map_err(|error| {
+            Failure::fatal(format!("cannot be removed: {error}"), "Check its permissions.").at(file)
+        })?;
+    }
+    if !files.is_empty() {
+        let action = if dry_run { "would remove" } else { "removed" };
+        notice(format_args!("{action} {} of the proxy's", count_of(files.len(), "description")));
+    }
+    Ok(())
 }
 
 /// A bare number counts days.

@@ -8,6 +8,7 @@ mod history;
 mod mcp;
 mod mistyped;
 mod models;
+mod proxy;
 mod results;
 mod setup;
 mod trust;
@@ -54,6 +55,7 @@ enum Action {
     Doctor(doctor::Args),
     Trust(trust::Args),
     Mcp(mcp::Args),
+    Proxy(proxy::Args),
     /// Run wave-paste
     Paste(Forwarded),
     /// Run wave-imgcheck
@@ -86,6 +88,7 @@ impl Command for Args {
             Some(Action::Doctor(args)) => block_on(args.run()),
             Some(Action::Trust(args)) => args.run(),
             Some(Action::Mcp(args)) => block_on(args.run()),
+            Some(Action::Proxy(args)) => block_on(args.run()),
             Some(Action::Paste(rest)) => rest.run(Filter::Paste),
             Some(Action::Imgcheck(rest)) => rest.run(Filter::Imgcheck),
             Some(Action::Shrink(rest)) => rest.run(Filter::Shrink),
@@ -100,6 +103,7 @@ impl Command for Args {
             Some(Action::Setup(_) | Action::Trust(_) | Action::Mcp(_)) => false,
             Some(Action::Results(args)) => args.writes_records(),
             Some(Action::Doctor(args)) => args.json,
+            Some(Action::Proxy(args)) => args.writes_records(),
             Some(_) => true,
         }
     }

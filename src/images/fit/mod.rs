@@ -38,6 +38,8 @@ pub struct Fit {
     pub exact: bool,
     /// Keeps every colour of a scaled PNG, unless the byte budget forbids it.
     pub lossless: bool,
+    /// Saves no temporary copy of an image that has no path.
+    pub no_save: bool,
 }
 
 pub struct Fitted {

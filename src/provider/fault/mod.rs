@@ -188,10 +188,20 @@ impl Fault {
     }
 }
 
-/// Whether a server's error may mean that its model takes no images at all.
-pub fn cannot_see(status: u16, body: &[u8]) -> bool {
-    let kind = Fault::of_response(status, &HeaderMap::new(), body).kind;
-    matches!(kind, Kind::NoVision | Kind::BadImageOrNoVision)
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CannotSee {
+    Surely,
+    /// The server answers one bad image in the same words.
+    Perhaps,
+}
+
+/// Whether a server's error means that its model takes no images at all.
+pub fn cannot_see(status: u16, body: &[u8]) -> Option<CannotSee> {
+    match Fault::of_response(status, &HeaderMap::new(), body).kind {
+        Kind::NoVision => Some(CannotSee::Surely),
+        Kind::BadImageOrNoVision => Some(CannotSee::Perhaps),
+        _ => None,
+    }
 }
 
 /// The innermost cause, which is the useful one, and unlike the outer never holds the URL.

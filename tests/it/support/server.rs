@@ -21,10 +21,13 @@ pub struct Request {
     /// Counts from 0.
     pub number: usize,
     pub at: Instant,
+    pub method: String,
     pub target: String,
     pub headers: HashMap<String, String>,
     pub size: usize,
     pub body: Body,
+    /// The body as it was sent.
+    pub raw: Vec<u8>,
 }
 
 #[derive(Clone, Default)]
@@ -97,14 +100,15 @@ impl Request {
         let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
         let target = head.first().and_then(|line| line.split(' ').nth(1));
         let target = target.ok_or(io::ErrorKind::UnexpectedEof)?.into();
+        let method = head[0].split(' ').take(1).collect();
         let headers = head[1..].iter().filter_map(|line| line.split_once(": "));
         let headers: HashMap<_, String> =
             headers.map(|(name, value)| (name.to_lowercase(), value.into())).collect();
         let size = headers.get("content-length").map_or(0, |size| size.parse().unwrap());
-        let mut body = vec![0; size];
-        reader.read_exact(&mut body)?;
-        let body = Body(serde_json::from_slice(&body).unwrap_or_default());
-        Ok(Self { number: 0, at: Instant::now(), target, headers, size, body })
+        let mut raw = vec![0; size];
+        reader.read_exact(&mut raw)?;
+        let body = Body(serde_json::from_slice(&raw).unwrap_or_default());
+        Ok(Self { number: 0, at: Instant::now(), method, target, headers, size, body, raw })
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
