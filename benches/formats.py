@@ -14,7 +14,9 @@ WORDS = "The quarterly invoice lists seventeen separate payments toward the upke
 
 def pdf(folder: Path, pages: int) -> Path:
     """Letter pages of 9-point text."""
-    lines = "".join(f'<text x="40" y="{y}" font-size="9">{WORDS}</text>' for y in range(40, 760, 11))
+    lines = "".join(
+        f'<text x="40" y="{y}" font-size="9">{WORDS}</text>' for y in range(40, 760, 11)
+    )
     size = 'width="612pt" height="792pt" viewBox="0 0 612 792"'
     page, document = folder / "page.svg", folder / f"{pages}.pdf"
     page.write_text(f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{lines}</svg>')

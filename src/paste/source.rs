@@ -141,16 +141,12 @@ impl Paster {
         copy: Option<NamedTempFile>,
     ) -> Result<Images, Failure> {
         let pages = document.select(self.pages)?;
-        let mut too_much = None;
         Ok(Box::new(pages.into_iter().map(move |page| {
             let _kept_until_the_last_page = &copy;
-            // After one page has run into a limit, the rest are not given as long again.
-            let data = match (&too_much, self.delivery) {
-                (Some(failure), _) => Err(Failure::clone(failure)),
-                (None, Delivery::Path) => document.render_cached(page),
-                (None, Delivery::Inline) => document.render(page),
+            let data = match self.delivery {
+                Delivery::Path => document.render_cached(page),
+                Delivery::Inline => document.render(page),
             };
-            too_much = data.as_ref().err().filter(|it| it.code == Code::TooLarge).cloned();
             let named = Image { page, pages: document.page_count(), ..Image::default() };
             let (image, file) = data.and_then(|data| self.saved(data)).map_err(|failure| {
                 let failure = named.fail(Failure { path: None, ..failure });

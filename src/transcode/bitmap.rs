@@ -13,8 +13,8 @@ use crate::images::{MAX_PIXELS, OtherFormat};
 use crate::records::{Code, Failure};
 
 const FILE_HEADER: usize = 14;
-/// Decoding and encoding hold the pixels up to three times, and a filter stays under 1 GB.
-const MAX_PIXEL_BYTES: u64 = 300 << 20;
+/// The file, its pixels and their PNG take over four times this, and a filter stays under 1 GB.
+const MAX_PIXEL_BYTES: u64 = 200 << 20;
 
 /// A clipboard's bitmap as PNG; `None` if `bytes` are no bitmap.
 pub fn from_clipboard(bytes: &[u8]) -> Option<Result<Vec<u8>, Failure>> {

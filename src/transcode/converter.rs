@@ -14,7 +14,7 @@ use crate::program::{self, RunError};
 use crate::records::{Code, Failure};
 
 /// For one image or page.
-const TIME_LIMIT: Duration = Duration::from_secs(30);
+pub(super) const TIME_LIMIT: Duration = Duration::from_secs(30);
 /// A HEIC or AVIF of this size is a photo, for which PNG would be many times slower and larger.
 const PHOTO_BYTES: usize = 256 << 10;
 

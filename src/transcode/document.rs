@@ -1,7 +1,8 @@
 //! One file in another format, and its pages as images.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 use std::{fs, io};
 
 use super::cache::CacheEntry;
@@ -16,6 +17,8 @@ pub struct Document {
     path: PathBuf,
     contents: Contents,
     hash: OnceCell<Option<blake3::Hash>>,
+    /// The other pages would each take as long again.
+    has_timed_out: Cell<bool>,
 }
 
 enum Contents {
@@ -40,7 +43,7 @@ impl Document {
             OtherFormat::Tiff => Contents::Tiff(tiff::pages(&path)?),
             format => Contents::Single(format),
         };
-        Ok(Self { path, contents, hash: OnceCell::new() })
+        Ok(Self { path, contents, hash: OnceCell::new(), has_timed_out: Cell::new(false) })
     }
 
     /// `None` for a format without pages.
@@ -71,6 +74,17 @@ impl Document {
 
     /// One of the pages that `select` gave, as PNG or JPEG.
     pub fn render(&self, page: Option<u32>) -> Result<Data, Failure> {
+        if self.has_timed_out.get() {
+            return Err(Failure::new(
+                Code::TooLarge,
+                (
+                    "not converted, since an earlier page took too long",
+                    "前面的页面转换超时，本页未转换",
+                ),
+                ("Choose pages with `wave-paste --pages`.", "请用 `wave-paste --pages` 选择页面。"),
+            ));
+        }
+        let started = Instant::now();
         let (path, number) = (&self.path, page.unwrap_or(1));
         let read = || fs::read(path).map_err(|error| Failure::io(path, &error));
         let image = match &self.contents {
@@ -86,6 +100,7 @@ impl Document {
             }
             Contents::Single(format) => converter::convert(*format, &read()?),
         };
+        self.has_timed_out.set(image.is_err() && started.elapsed() >= converter::TIME_LIMIT);
         image.map(Data::from)
     }
 }
