@@ -120,8 +120,9 @@ fn for_sdks(target: &Target<'_>) -> Setup {
     let mut variables = vec![("ANTHROPIC_BASE_URL", url.clone())];
     variables
         .extend(["OPENAI_BASE_URL", "OPENAI_API_BASE"].map(|name| (name, format!("{url}/v1"))));
-    let keys = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
-    variables.extend(keys.map(|name| (name, key.clone())));
+    variables.extend(["OPENAI_API_KEY", "ANTHROPIC_API_KEY"].map(|name| (name, key.clone())));
+    // Anthropic's SDK warns when it finds this beside the key.
+    variables.push(("ANTHROPIC_AUTH_TOKEN", String::new()));
     if let Some(model) = target.model {
         variables.extend(["OPENAI_MODEL", "ANTHROPIC_MODEL"].map(|name| (name, model.id.clone())));
     }

@@ -12,7 +12,7 @@ use crate::proxy::json::Node;
 const KEPT: usize = 1000;
 const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
 /// How the lines begin that Claude Code, Codex and OpenCode put beside an image.
-const CLIENT_LINES: [&str; 8] = [
+const CLIENT_LINES: [&str; 9] = [
     "[Image: ",
     "[Image source: ",
     "<image name=",
@@ -20,6 +20,7 @@ const CLIENT_LINES: [&str; 8] = [
     "<environment_context>",
     "Called the Read tool with the following input",
     "Image read successfully",
+    "Generate a title for this conversation:",
     "Attached media from tool result:",
 ];
 

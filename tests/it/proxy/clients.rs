@@ -183,7 +183,7 @@ fn on_a_terminal_it_shows_the_lines_to_paste() {
         .spawn()
         .unwrap();
     let lines = BufReader::new(script.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-    let shown: Vec<_> = lines.take_while(|line| !line.starts_with("export ")).collect();
+    let shown: Vec<_> = lines.take_while(|line| !line.contains("YOUR_PROGRAM")).collect();
     std::io::Write::write_all(script.stdin.as_mut().unwrap(), b"\x03").unwrap();
     assert_eq!(script.wait().unwrap().code(), Some(130));
 

@@ -111,7 +111,10 @@ fn requests_at_once_share_one_look_which_outlives_a_client_that_left() {
     drop(impatient);
     let mut title = question();
     title["messages"].as_array_mut().unwrap().insert(0, user("Generate a title:"));
-    let waiting = [question(), question(), title].map(|body| begin(&proxy, &body));
+    // On Messages, OpenCode joins that line to the user's message.
+    let (mut joined, line) = (question(), "Generate a title for this conversation:\n");
+    joined["messages"][0]["content"].as_array_mut().unwrap().insert(0, Api::Chat.text(line));
+    let waiting = [question(), title, joined].map(|body| begin(&proxy, &body));
     // Answered only after the proxy has taken up those before it.
     proxy.ask(Api::Chat.path(), &Api::Chat.body("seer", []));
     drop(release);

@@ -114,25 +114,17 @@ impl Args {
 }
 
 fn lines_to_paste(target: &Target<'_>) -> String {
-    let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+    let quoted = |word: &String| shlex::try_quote(word).unwrap_or_default().into_owned();
     let lines = Client::ALL.map(|client| {
         let Setup { variables, arguments, .. } = client.setup(target);
-        let variables = variables.iter().map(|(name, value)| format!("{name}={}", quoted(value)));
-        let words: Vec<_> = match client.program() {
-            Some(program) => variables
-                .chain([program.into()])
-                .chain(arguments.iter().map(|a| quoted(a)))
-                .collect(),
-            None => ["export".into()].into_iter().chain(variables).collect(),
-        };
-        format!(
-            "\n# {}\n{}\n",
-            client.program().unwrap_or("SDKs and other programs"),
-            words.join(" ")
-        )
+        let (unset, set): (Vec<_>, Vec<_>) = variables.iter().partition(|(_, v)| v.is_empty());
+        let mut words = vec!["env".to_owned()];
+        words.extend(unset.iter().map(|(name, _)| format!("-u {name}")));
+        words.extend(set.iter().map(|(name, value)| format!("{name}={}", quoted(value))));
+        words.push(client.program().unwrap_or("YOUR_PROGRAM").into());
+        words.extend(arguments.iter().map(quoted));
+        words.join(" ")
     });
-    format!(
-        "\nPaste one of these into another terminal. Ctrl+C stops the proxy.\n{}",
-        lines.concat()
-    )
+    let heading = "Paste one of these into another terminal. Ctrl+C stops the proxy.";
+    format!("\n{heading}\n\n{}\n", lines.join("\n\n"))
 }
