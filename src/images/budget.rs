@@ -10,7 +10,7 @@ pub const MAX_PIXELS: u64 = 300_000_000;
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 pub const MAX_STORED_SIDE: u32 = 1_000_000;
 /// For the file and the pixels that its decoder holds. The rest of a gigabyte is for the results.
-pub const MAX_DECODING_BYTES: u64 = 700_000_000;
+pub const MAX_DECODING_BYTES: u64 = 650_000_000;
 pub const MAX_STORED_FRAMES: u32 = 20_000;
 /// Of all an animation's frames, most of which store only what has changed.
 pub const MAX_ANIMATION_PIXELS: u64 = 2_000_000_000;

@@ -72,6 +72,11 @@ impl Structure {
         self.coding.animation.map(|animation| animation.frames).filter(|&frames| frames > 1)
     }
 
+    /// Whether it is coded as photos are.
+    pub(super) fn is_lossy(&self) -> bool {
+        self.media_type == MediaType::Jpeg || self.coding.is_lossy_webp
+    }
+
     pub(super) fn needs_recolouring(&self) -> bool {
         self.coding.has_16_bits || self.coding.hdr.is_some()
     }

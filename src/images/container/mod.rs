@@ -78,8 +78,8 @@ pub struct Animation {
 }
 
 impl Animation {
-    /// The canvas, a frame in its decoder and out of it, what that frame covers, and a copy.
-    const HELD_BYTES_PER_PIXEL: u64 = 20;
+    /// The canvas, a frame in its decoder and out of it, and what that frame covers.
+    const HELD_BYTES_PER_PIXEL: u64 = 18;
 
     fn add_frame(&mut self, size: (u32, u32)) {
         self.frames += 1;

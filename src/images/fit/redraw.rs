@@ -70,8 +70,7 @@ impl<'a> Redraw<'a> {
         }
         // A long page nearly always gets the slices that its shape suggests, so one pass makes all.
         let stored = Size::of(page.region).turned(self.found.orientation);
-        let is_likely =
-            self.found.media_type != MediaType::Jpeg && stored.width <= MAX_WIDTH_IN_ONE_PASS;
+        let is_likely = !self.found.is_lossy() && stored.width <= MAX_WIDTH_IN_ONE_PASS;
         let guess = if is_likely { page.cut_by_shape() } else { Tiling::default() };
         let views: Vec<_> = iter::once(whole).chain(self.views(&guess)).collect();
         let scene = Scene::open(self.data, &self.found, &views)?;
@@ -119,7 +118,7 @@ impl<'a> Redraw<'a> {
     /// `meter` has seen the image, reduced by `reduction`.
     fn choose_tiling(&self, mut meter: TextMeter, reduction: u32) -> Result<Tiling, Fault> {
         let by_shape = self.page.cut_by_shape();
-        let is_photo = self.found.media_type == MediaType::Jpeg && meter.is_photographic();
+        let is_photo = self.found.is_lossy() && meter.is_photographic();
         if is_photo && by_shape.slices.is_empty() {
             return Ok(by_shape);
         }

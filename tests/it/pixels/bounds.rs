@@ -48,7 +48,7 @@ fn what_a_decoder_would_have_to_hold_whole_is_refused() {
         png_of_stream(17_000, 17_000, true, &[0; 99]),
         progressive_header(17_000, 17_000),
     ];
-    files.iter().for_each(|file| assert_refused(file, "700 MB"));
+    files.iter().for_each(|file| assert_refused(file, "650 MB"));
 }
 
 #[test]
