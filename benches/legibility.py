@@ -58,7 +58,9 @@ def desktop(width: int, height: int, text: int, across: int, down: int) -> str:
     name = f"desktop-{width}-{text}px.png"
     if (IMAGES / name).exists():
         return name
-    book = Path(output(["rustc", "--print", "sysroot"]).decode().strip(), "share/doc/rust/html/book")
+    book = Path(
+        output(["rustc", "--print", "sysroot"]).decode().strip(), "share/doc/rust/html/book"
+    )
     style = f"zoom:{text / 16};width:1100px;height:900px;background:white;margin:auto"
     windows = (f'<iframe src="{book}/{it}.html" style="{style}"></iframe>' for it in CHAPTERS)
     # On a dark ground, tesseract misreads even the original.
