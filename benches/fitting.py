@@ -5,7 +5,17 @@ import json
 import tempfile
 from pathlib import Path
 
-from support.measure import CORPUS, RUNS, SHARP, Command, heading, output, race, row, verdict
+from support.measure import (
+    CORPUS,
+    RUNS,
+    SHARP,
+    Command,
+    heading,
+    output,
+    race,
+    row,
+    verdict,
+)
 
 # The least speed-up and the most megabytes.
 Target = tuple[int, int]

@@ -7,7 +7,7 @@ import random
 import tempfile
 from pathlib import Path
 
-from support.measure import heading, race, row, verdict
+from support.measure import Command, heading, race, row, verdict
 
 SYLLABLES = [consonant + vowel for consonant in "bcdfglmnprstv" for vowel in "aeiou"]
 # Each marker, and one in how many descriptions has it.
@@ -41,8 +41,8 @@ def main(folder: Path) -> None:
     heading("ms / peak MB", "results", "matches", "`wave results search`", "`rg -i`", "target")
     for (count, results), (word, rarity) in itertools.product(files.items(), MARKERS.items()):
         # To /dev/null, rg would stop at its first match.
-        rg = ["sh", "-c", 'rg -i "$0" "$1" | cat', word, results]
-        search = ["sh", "-c", 'wave results search "$0" "$1" | cat', word, results]
+        rg: Command = ["sh", "-c", 'rg -i "$0" "$1" | cat', word, results]
+        search: Command = ["sh", "-c", 'wave results search "$0" "$1" | cat', word, results]
         wave, peer = race(search, rg, runs=5)
         row(word, f"{count:,}", f"{count // rarity:,}", wave, peer, verdict("2x + 0.1 s", wave.ms < 2 * peer.ms + 100))
 
