@@ -33,16 +33,6 @@ impl Part {
         }
     }
 
-    /// The parts within this one.
-    pub fn inner(&self) -> &[Part] {
-        match self {
-            Self::ToolResult(ToolResult { parts, .. }) | Self::Opaque(Opaque { parts, .. }) => {
-                parts
-            }
-            _ => &[],
-        }
-    }
-
     pub fn inner_mut(&mut self) -> Option<&mut Vec<Part>> {
         match self {
             Self::ToolResult(ToolResult { parts, .. }) | Self::Opaque(Opaque { parts, .. }) => {

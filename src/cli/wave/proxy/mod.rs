@@ -25,7 +25,7 @@ WAVE_PROXY_KEY fixes the key that clients must send.
 
 Examples:
   wave proxy -- claude
-  wave proxy -m deepseek-v4-pro -- codex
+  wave proxy -m MODEL -- codex
   wave proxy --port 8787
 
 Exit status:
