@@ -20,6 +20,7 @@ mod structure;
 mod unsupported;
 
 pub use self::budget::{Budget, HARD_SIDE_LIMIT, MAX_FILE_BYTES, MAX_PIXELS};
+pub use self::container::png::chunk as png_chunk;
 pub use self::container::{header_size, media_type, strip};
 pub use self::decode::verify;
 pub use self::draw::{Canvas, Graphics};

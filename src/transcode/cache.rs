@@ -7,7 +7,7 @@ use crate::records::Data;
 use crate::store::{private, temp};
 
 /// Raised when the same input would come out differently.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A small file, named for a source and a page, that holds the name of the converted image.
 pub struct CacheEntry(PathBuf);

@@ -9,7 +9,9 @@ use std::time::Duration;
 use image::metadata::Orientation;
 use memchr::memmem;
 
+use super::heif;
 use crate::images::OtherFormat::{self, Avif, Bmp, Heic, Pdf, Svg, Tiff};
+use crate::images::png_chunk;
 use crate::program::{self, RunError};
 use crate::records::{Code, Failure};
 
@@ -124,7 +126,9 @@ impl ExternalConverter {
         let folder = tempfile::Builder::new().prefix("wave-transcode-").tempdir()?;
         let kind = format.name().to_ascii_lowercase();
         let is_libheif = matches!(self, Self::HeifDec | Self::HeifConvert);
-        let is_photo = matches!(format, Heic | Avif) && is_opaque_photo(bytes);
+        // sips manages colour itself, so the file's tag may not describe what it writes.
+        let hdr = heif::hdr_codes(bytes).filter(|_| self != Self::Sips);
+        let is_photo = matches!(format, Heic | Avif) && hdr.is_none() && is_opaque_photo(bytes);
         let extension = if is_photo { "jpg" } else { "png" };
         let (input, output) = (format!("input.{kind}"), format!("output.{extension}"));
         fs::write(folder.path().join(&input), bytes)?;
@@ -146,6 +150,9 @@ impl ExternalConverter {
         let mut image = read_output(folder.path(), extension)?;
         if is_libheif && is_turned(bytes) {
             forget_rotation(&mut image);
+        }
+        if let Some(codes) = hdr {
+            tag_as_hdr(&mut image, codes);
         }
         Ok(image)
     }
@@ -202,13 +209,28 @@ fn read_output(folder: &Path, extension: &str) -> Result<Vec<u8>, RunError> {
 fn forget_rotation(image: &mut Vec<u8>) {
     const IN_JPEG: &[u8] = b"Exif\0\0";
     if image.starts_with(b"\x89PNG") {
-        let mut at = 8;
-        while let Some(&[a, b, c, d, ref kind @ ..]) = image.get(at..at + 8) {
-            let end = (at + 12 + u32::from_be_bytes([a, b, c, d]) as usize).min(image.len());
-            if kind == b"eXIf" { drop(image.drain(at..end)) } else { at = end }
-        }
+        drop_chunks(image, b"eXIf");
     } else if let Some(at) = memmem::find(&image[..image.len().min(64)], IN_JPEG) {
         let _ = Orientation::remove_from_exif_chunk(&mut image[at + IN_JPEG.len()..]);
+    }
+}
+
+/// With the tag, the fit maps the picture to sRGB as it does any HDR PNG.
+fn tag_as_hdr(png: &mut Vec<u8>, codes: [u8; 4]) {
+    const HEADER_END: usize = 33;
+    drop_chunks(png, b"cICP");
+    if png.len() >= HEADER_END {
+        let mut tag = Vec::new();
+        png_chunk(&mut tag, b"cICP", &[&codes]);
+        png.splice(HEADER_END..HEADER_END, tag);
+    }
+}
+
+fn drop_chunks(png: &mut Vec<u8>, name: &[u8]) {
+    let mut at = 8;
+    while let Some(&[a, b, c, d, ref kind @ ..]) = png.get(at..at + 8) {
+        let end = (at + 12 + u32::from_be_bytes([a, b, c, d]) as usize).min(png.len());
+        if kind == name { drop(png.drain(at..end)) } else { at = end }
     }
 }
 

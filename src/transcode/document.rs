@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fs, io};
 
+use super::bitmap::ZeroAlpha;
 use super::cache::CacheEntry;
 use super::tiff::TiffPage;
 use super::{PageRange, bitmap, converter, pdf, svg, tiff};
@@ -96,7 +97,7 @@ impl Document {
             Contents::Single(OtherFormat::Svg) => svg::render(&read()?),
             Contents::Single(OtherFormat::Bmp) => {
                 let bmp = read()?;
-                or_by_program(bitmap::bmp_to_png(&bmp), OtherFormat::Bmp, &bmp)
+                or_by_program(bitmap::bmp_to_png(&bmp, ZeroAlpha::Clear), OtherFormat::Bmp, &bmp)
             }
             Contents::Single(format) => converter::convert(*format, &read()?),
         };

@@ -7,6 +7,8 @@ pub mod bitmap;
 mod cache;
 mod converter;
 mod document;
+mod heif;
+mod levels;
 mod pages;
 mod pdf;
 mod svg;

@@ -9,9 +9,10 @@ use tiff::decoder::ifd::Value;
 use tiff::tags::Tag;
 use tiff::{TiffError, TiffResult};
 
-use super::bitmap;
+use super::bitmap::{self, ZeroAlpha};
 use super::converter::not_converted;
 use super::document::or_by_program;
+use super::levels;
 use crate::images::OtherFormat::Tiff;
 use crate::records::{Code, Failure};
 
@@ -35,15 +36,17 @@ pub fn pages(path: &Path) -> Result<Vec<TiffPage>, Failure> {
             Err(not_converted(Code::UnsupportedFormat, Tiff, "it lists only a thumbnail"))
         }
         Ok(pages) => Ok(pages),
-        Err(error) => {
-            let code = match error {
-                TiffError::LimitsExceeded => Code::TooLarge,
-                TiffError::UnsupportedError(_) => Code::UnsupportedFormat,
-                _ => Code::Corrupt,
-            };
-            Err(not_converted(code, Tiff, error))
-        }
+        Err(error) => Err(explain(error)),
     }
+}
+
+pub(super) fn explain(error: TiffError) -> Failure {
+    let code = match error {
+        TiffError::LimitsExceeded => Code::TooLarge,
+        TiffError::UnsupportedError(_) => Code::UnsupportedFormat,
+        _ => Code::Corrupt,
+    };
+    not_converted(code, Tiff, error)
 }
 
 fn read_directories(path: &Path) -> TiffResult<Vec<TiffPage>> {
@@ -82,5 +85,7 @@ pub fn render(mut tiff: Vec<u8>, page: &TiffPage) -> Result<Vec<u8>, Failure> {
     if let Some(field) = tiff.get_mut(at..at + pointer.len()) {
         field.copy_from_slice(pointer);
     }
-    or_by_program(bitmap::tiff_to_png(&tiff, page.pixel_shape), Tiff, &tiff)
+    let png = bitmap::tiff_to_png(&tiff, page.pixel_shape, ZeroAlpha::Clear);
+    // Other programs clip such samples, and give a black or white page without a word.
+    if levels::are_open(&tiff) { png } else { or_by_program(png, Tiff, &tiff) }
 }

@@ -132,3 +132,77 @@ fn a_drawing_pulls_in_no_file_and_no_address() {
     assert!(image.pixels().all(|pixel| pixel.0[3] == 0));
     assert_eq!(server.count(), 0);
 }
+
+/// The pixels of a file once it is converted and fitted.
+fn fitted(sandbox: &Sandbox, name: &str) -> RgbaImage {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
+    let converted = convert(sandbox, &[name]).exits(0).record().to_string();
+    let record = sandbox.command("wave-shrink").write_stdin(converted).run().exits(0).record();
+    let bytes = BASE64_STANDARD.decode(record["data"].as_str().unwrap()).unwrap();
+    image::load_from_memory(&bytes).unwrap().into_rgba8()
+}
+
+#[test]
+fn a_file_that_is_clear_throughout_shows_nothing() {
+    let sandbox = Sandbox::new();
+    let erased = RgbaImage::from_fn(64, 64, |x, _| image::Rgba([x as u8 * 4, 0, 0, 0]));
+    for name in ["a.bmp", "a.tiff"] {
+        erased.save(sandbox.work.join(name)).unwrap();
+        assert!(fitted(&sandbox, name).iter().all(|&sample| sample == 0), "{name}");
+    }
+}
+
+#[test]
+fn a_tiff_with_no_set_white_is_scaled_or_refused() {
+    fn row<C: colortype::ColorType>(samples: &[C::Inner]) -> Vec<u8>
+    where
+        [C::Inner]: tiff::encoder::TiffValue,
+    {
+        let mut bytes = Cursor::new(Vec::new());
+        let width = (samples.len() / C::BITS_PER_SAMPLE.len()) as u32;
+        TiffEncoder::new(&mut bytes).unwrap().write_image::<C>(width, 1, samples).unwrap();
+        bytes.into_inner()
+    }
+    let sandbox = Sandbox::new();
+    for (file, expected) in [
+        (row::<colortype::Gray32Float>(&[0.0, 0.2, 0.6]), [0, 51, 153]),
+        (row::<colortype::Gray32Float>(&[f32::NAN, 0.001, 0.002]), [0, 0, 255]),
+        (row::<colortype::Gray64Float>(&[-100.0, 0.0, 400.0]), [0, 51, 255]),
+        (row::<colortype::GrayI16>(&[-100, 0, 400]), [0, 51, 255]),
+        (row::<colortype::Gray32>(&[1000, 1100, 1500]), [0, 51, 255]),
+        (
+            row::<colortype::RGB32Float>([[0.0; 3], [51.0; 3], [255.0; 3]].as_flattened()),
+            [0, 51, 255],
+        ),
+    ] {
+        sandbox.write("a.tiff", file);
+        let image = pixels(&convert(&sandbox, &["a.tiff"]).exits(0).record());
+        assert_eq!([0, 1, 2].map(|x| image[(x, 0)][0]), expected);
+    }
+    sandbox.stand_in("vips", "exit 0");
+    sandbox.write("a.tiff", row::<colortype::CMYK32Float>(&[0.5; 4]));
+    convert(&sandbox, &["a.tiff"]).exits(1).says("not grey, RGB or RGBA");
+}
+
+#[test]
+fn an_hdr_avif_is_mapped_to_srgb() {
+    let sandbox = Sandbox::new();
+    let Some(()) = install(&sandbox, ["heif-convert"]) else { return };
+    let Some([encoder]) = programs(["heif-enc"]) else { return };
+    // The white of a page in PQ and in HLG, and then an ordinary grey.
+    for (transfer, level, expected) in [(16, 148_u8, 255), (18, 191, 255), (13, 148, 148)] {
+        let grey = image::RgbImage::from_pixel(64, 64, image::Rgb([level; 3]));
+        grey.save(sandbox.work.join("in.png")).unwrap();
+        let mut encode = Command::new(&encoder);
+        encode.args(["--avif", "-q", "95", "-o", "a.avif", "in.png"]).current_dir(&sandbox.work);
+        assert!(encode.output().unwrap().status.success());
+        // Some versions of heif-enc ignore the flags that set the tag.
+        let mut file = fs::read(sandbox.work.join("a.avif")).unwrap();
+        let tag = file.windows(4).position(|name| name == b"nclx").unwrap() + 4;
+        file[tag..tag + 4].copy_from_slice(&[0, 9, 0, transfer]);
+        sandbox.write("a.avif", file);
+        let found = middle(&fitted(&sandbox, "a.avif"));
+        assert!(found.iter().all(|it| it.abs_diff(expected) <= 6), "{transfer}: {found:?}");
+    }
+}
