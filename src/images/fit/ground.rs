@@ -10,13 +10,18 @@ use crate::records::Ground;
 
 type Rgba = [u8; 4];
 
-const GROUNDS: [(Ground, u8); 3] = [(Ground::White, 255), (Ground::Black, 0), (Ground::Grey, 128)];
+const WHITE: u8 = 255;
+const BLACK: u8 = 0;
+/// The grounds to choose from, best first. Content may be grey too, so there are several greys.
+const SHADES: [u8; 7] = [WHITE, BLACK, 128, 176, 80, 208, 48];
 /// Alpha that changes by less from pixel to pixel is a shadow or a fade, and no edge.
 const MIN_ALPHA_STEP: u8 = 6;
 /// An edge with less contrast on its best ground shows nothing worth keeping.
 const MIN_CONTRAST: u8 = 24;
 /// An edge is lost when it keeps less of its contrast.
 const MIN_KEPT_PERCENT: u32 = 30;
+/// With less it is not just faint, but gone.
+const MIN_SEEN_PERCENT: u32 = 10;
 /// About as many edges as one small letter has.
 const MIN_LOST_EDGES: u64 = 8;
 /// With less alpha a pixel cannot be seen, yet dropping alpha shows it in full.
@@ -26,10 +31,12 @@ pub struct Transparency {
     /// Whether there is a picture under the clear pixels.
     pub hides_pixels: bool,
     pub ground: Ground,
+    /// The brightness of that ground.
+    pub shade: u8,
 }
 
 impl Transparency {
-    pub const HARMLESS: Self = Self { hides_pixels: false, ground: Ground::Any };
+    pub const HARMLESS: Self = Self { hides_pixels: false, ground: Ground::Any, shade: WHITE };
 
     pub fn of(source: Source) -> Result<Self, Fault> {
         if source.channels != Channels::Rgba {
@@ -50,7 +57,14 @@ impl Transparency {
         };
         source.watched(measure).drain()?;
         columns.iter_mut().zip(above).for_each(|(line, last)| line.end_edge(last, &mut edges));
-        Ok(Self { hides_pixels, ground: edges.ground() })
+        let shade = edges.shade();
+        let ground = match shade {
+            None => Ground::Any,
+            Some(WHITE) => Ground::White,
+            Some(BLACK) => Ground::Black,
+            Some(_) => Ground::Grey,
+        };
+        Ok(Self { hides_pixels, ground, shade: shade.unwrap_or(WHITE) })
     }
 }
 
@@ -60,9 +74,8 @@ pub fn clear(frame: &mut Frame) {
     pixels.filter(|pixel| pixel[3] == 0).for_each(|pixel| *pixel = [0; 4]);
 }
 
-/// An RGBA frame as it looks on `ground`.
-pub fn flattened(frame: &Frame, ground: Ground) -> Frame {
-    let shade = GROUNDS.iter().find(|(it, _)| *it == ground).map_or(u8::MAX, |&(_, shade)| shade);
+/// An RGBA frame as it looks on a ground of this shade.
+pub fn flattened(frame: &Frame, shade: u8) -> Frame {
     let lay = |&[r, g, b, alpha]: &Rgba| [r, g, b].map(|sample| lay_on(shade, sample, alpha));
     let pixels = frame.pixels.as_chunks().0.iter().flat_map(lay).collect();
     Frame { size: frame.size, channels: Channels::Rgb, pixels }
@@ -71,8 +84,8 @@ pub fn flattened(frame: &Frame, ground: Ground) -> Frame {
 /// The count of an image's edges, along rows and columns.
 #[derive(Default)]
 struct Edges {
-    /// On each of `GROUNDS`, and last with alpha dropped.
-    losses: [Loss; 4],
+    /// On each of `SHADES`, and last with alpha dropped.
+    losses: [Loss; SHADES.len() + 1],
     of_alpha: u64,
     /// Between visible colours of the same alpha, which no server loses. Along rows only.
     of_colour: u64,
@@ -85,6 +98,8 @@ struct Loss {
     edges: u64,
     /// Those that are neither the first nor the last of their line, and so not just an outline.
     inner_edges: u64,
+    /// Those that cannot be seen at all.
+    gone_edges: u64,
     /// What is left, summed over all edges.
     contrast: u64,
 }
@@ -115,21 +130,23 @@ impl Edges {
         loss.inner_edges >= MIN_LOST_EDGES || loss.edges > self.of_colour
     }
 
-    fn ground(&self) -> Ground {
-        let [white, black, _, dropped] = self.losses;
+    /// Of the ground that it needs, if any.
+    fn shade(&self) -> Option<u8> {
+        let [white, black, .., dropped] = self.losses;
         let shows_the_unseen = self.unseen >= MIN_LOST_EDGES + self.of_alpha / 8;
         // Dropping alpha also loses a few edges within the smooth rim of any shape.
         let needs_alpha =
             shows_the_unseen || self.matters(dropped) && dropped.edges > self.of_alpha / 4;
         match (self.matters(white), self.matters(black)) {
-            (false, false) if !needs_alpha => Ground::Any,
-            (false, false) if black.contrast > white.contrast * 3 / 2 => Ground::Black,
-            (false, _) => Ground::White,
-            (true, false) => Ground::Black,
+            (false, false) if !needs_alpha => None,
+            (false, false) if black.contrast > white.contrast * 3 / 2 => Some(BLACK),
+            (false, _) => Some(WHITE),
+            (true, false) => Some(BLACK),
             (true, true) => {
-                let losses = GROUNDS.iter().zip(self.losses);
-                let least = losses.min_by_key(|(_, loss)| (loss.inner_edges, loss.edges));
-                least.map_or(Ground::Grey, |(&(ground, _), _)| ground)
+                let harm =
+                    |loss: &Loss| (loss.gone_edges / MIN_LOST_EDGES, loss.inner_edges, loss.edges);
+                let losses = SHADES.into_iter().zip(self.losses);
+                losses.min_by_key(|(_, loss)| harm(loss)).map(|(shade, _)| shade)
             }
         }
     }
@@ -142,7 +159,7 @@ struct Line {
     edge: Option<(Rgba, bool)>,
     has_edge: bool,
     /// Where the last edge was lost, unless it was the line's first.
-    last_lost: [bool; 4],
+    last_lost: [bool; SHADES.len() + 1],
 }
 
 impl Line {
@@ -156,7 +173,7 @@ impl Line {
 
     fn end_edge(&mut self, end: Rgba, edges: &mut Edges) {
         let Some((start, _)) = self.edge.take() else { return };
-        let [white, black, grey] = GROUNDS.map(|(_, shade)| {
+        let on_grounds @ [white, black, ..] = SHADES.map(|shade| {
             let [start, end] = [start, end].map(|it| lay_on(shade, brightness(it), it[3]));
             start.abs_diff(end)
         });
@@ -165,11 +182,13 @@ impl Line {
             return;
         }
         edges.of_alpha += 1;
-        let contrasts = [white, black, grey, brightness(start).abs_diff(brightness(end))];
+        let contrasts = on_grounds.into_iter().chain([brightness(start).abs_diff(brightness(end))]);
         for ((loss, last_lost), contrast) in
             edges.losses.iter_mut().zip(&mut self.last_lost).zip(contrasts)
         {
-            let is_lost = u32::from(contrast) * 100 < u32::from(best) * MIN_KEPT_PERCENT;
+            let keeps_under = |percent| u32::from(contrast) * 100 < u32::from(best) * percent;
+            let is_lost = keeps_under(MIN_KEPT_PERCENT);
+            loss.gone_edges += u64::from(keeps_under(MIN_SEEN_PERCENT));
             loss.edges += u64::from(is_lost);
             loss.inner_edges += u64::from(*last_lost);
             loss.contrast += u64::from(contrast);

@@ -135,10 +135,10 @@ impl Fit {
         let kept = stripped.as_ref().unwrap_or(data);
         let alpha = decode::check(kept, &found)?;
         if !self.exact && found.coding.may_be_transparent {
-            let Transparency { hides_pixels, ground } = match alpha {
+            let Transparency { hides_pixels, ground, .. } = match alpha {
                 Alpha::Opaque => Transparency::HARMLESS,
                 Alpha::Transparent => Transparency::of(Source::shown(kept, &found, 1)?)?,
-                Alpha::Hiding => Transparency { hides_pixels: true, ground: Ground::Any },
+                Alpha::Hiding => Transparency { hides_pixels: true, ..Transparency::HARMLESS },
             };
             note(image, [(Change::Cleared, hides_pixels)]);
             if hides_pixels || ground != Ground::Any && !self.keep_transparency {

@@ -119,7 +119,8 @@ impl<'a> Redraw<'a> {
     fn choose_tiling(&self, mut meter: TextMeter, reduction: u32) -> Result<Tiling, Fault> {
         let by_shape = self.page.cut_by_shape();
         let is_photo = self.found.is_lossy() && meter.is_photographic();
-        if is_photo && by_shape.slices.is_empty() {
+        // Only a sign of text, as in a translucent window, is worth decoding a photo again.
+        if is_photo && by_shape.slices.is_empty() && meter.pitch().is_none() {
             return Ok(by_shape);
         }
         if reduction > 1 {
@@ -177,7 +178,8 @@ impl<'a> Redraw<'a> {
             return Ok(());
         }
         let mut frame = rendered.into_frame()?;
-        let Transparency { hides_pixels, ground } = Transparency::of(Source::of_frame(&frame))?;
+        let Transparency { hides_pixels, ground, shade } =
+            Transparency::of(Source::of_frame(&frame))?;
         ground::clear(&mut frame);
         note(image, [(Change::Cleared, hides_pixels)]);
 
@@ -191,7 +193,7 @@ impl<'a> Redraw<'a> {
             // JPEG has no transparency, and its encoder lays the image on white.
             Some(encoded) if ground == Ground::Any => self.record(image, view.region, encoded),
             _ => {
-                let encoded = descend(Rendered::Frame(ground::flattened(&frame, ground)))?;
+                let encoded = descend(Rendered::Frame(ground::flattened(&frame, shade)))?;
                 image.ground = Some(ground);
                 self.record(image, view.region, encoded);
                 note(image, [(Change::Flattened, true)]);

@@ -102,8 +102,11 @@ impl TextMeter {
 
     /// The pitch of its finer text, in pixels. `None` if it has no text to speak of.
     pub fn pitch(&self) -> Option<f64> {
-        let aligned =
-            self.pieces.array_windows().filter(|[left, right]| left.is_continued_by(right));
+        // In a photograph, pieces that are far apart line up by chance too often.
+        let is_drawn = !self.is_photographic();
+        let aligned = self.pieces.array_windows().filter(|[left, right]| {
+            left.is_continued_by(right) || is_drawn && left.is_level_with(right)
+        });
         let mut pitches: Vec<_> =
             aligned.map(|[left, right]| left.pitch.midpoint(right.pitch)).collect();
         if pitches.len() < MIN_ALIGNED_PIECES + self.pieces.len() / ALIGNED_BY_CHANCE_ONE_IN {
@@ -119,6 +122,13 @@ impl TextMeter {
 }
 
 impl Piece {
+    /// As the cells of a table's row are, whatever lies between them.
+    fn is_level_with(&self, other: &Self) -> bool {
+        let [this, other] = [self.region, other.region];
+        this.y + this.height == other.y + other.height
+            && this.height.abs_diff(other.height) <= this.height / 3
+    }
+
     fn is_continued_by(&self, next: &Self) -> bool {
         let [this, next] = [self.region, next.region];
         this.x + this.width == next.x

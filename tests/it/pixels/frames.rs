@@ -146,3 +146,22 @@ fn an_apng_is_its_first_frame_and_not_a_still_that_viewers_skip() {
     assert!(image::load_from_memory(&file).unwrap().into_rgba8() == still);
     assert!(pixels(&fit(&file, "")) == shown);
 }
+
+#[test]
+fn one_line_of_text_outranks_whatever_only_moves() {
+    for (width, height, y) in [(16, 24, 200), (60, 60, 200), (16, 24, 8)] {
+        let pointer = RgbaImage::from_pixel(width, height, Rgba([0, 0, 0, 255]));
+        let frame = |at: i64| {
+            let mut screen = RgbaImage::from_pixel(640, 360, Rgba([255; 4]));
+            imageops::replace(&mut screen, &writing(400, 48, 1, [0, 0, 0, 255], [255; 4]), 0, 0);
+            if at == 13 {
+                let line = writing(100, 16, 1, [90, 90, 90, 255], [255; 4]);
+                imageops::replace(&mut screen, &line, 10, 90);
+            }
+            imageops::replace(&mut screen, &pointer, 20 + at * 19, y);
+            screen
+        };
+        let file = animation(&(0..30).map(frame).collect::<Vec<_>>(), Png);
+        assert_eq!(numbers(&fit(&file, "--tile --max-slices 3")), [1, 14, 30], "{width} at {y}");
+    }
+}

@@ -169,3 +169,17 @@ fn slices_and_later_fits_keep_the_ground() {
     assert_reads_on(&slices(&record)[0], "black");
     assert_eq!(refit(&record, "--max-side 100").record()["slices"][1]["ground"], "black");
 }
+
+#[test]
+fn grey_text_among_black_and_white_gets_another_grey() {
+    for shades in [&[0, 255, 128][..], &[0, 255, 128, 176, 80]] {
+        let mut image = RgbaImage::new(200, 48 * shades.len() as u32);
+        for (line, &shade) in (0..).zip(shades) {
+            imageops::replace(&mut image, &text([shade, shade, shade, 255], CLEAR), 0, 48 * line);
+        }
+        let record = fit(&png(&image), "--ground");
+        assert_eq!(record["ground"], "grey");
+        let ground = pixels(&record)[(0, 0)][0];
+        assert!(shades.iter().all(|shade| shade.abs_diff(ground) >= 32), "on {ground}");
+    }
+}

@@ -110,3 +110,19 @@ fn a_cap_and_a_crop_are_heeded() {
     let regions: Vec<_> = slices(&cropped).iter().map(|slice| region(&slice["region"])).collect();
     assert_eq!(regions, [[500, 400, 482, 450], [918, 400, 482, 450]]);
 }
+
+#[test]
+fn a_table_of_short_words_gets_slices() {
+    let mut sheet = desktop(1);
+    let between_cells =
+        sheet.enumerate_pixels_mut().filter(|(x, ..)| !(8..56).contains(&(x % 192)));
+    between_cells.for_each(|(.., pixel)| *pixel = Rgba(WHITE));
+    assert!(!slices(&fit(&png(&sheet), TILE)).is_empty());
+}
+
+#[test]
+fn a_jpeg_of_a_translucent_window_gets_slices() {
+    let mut screen = opaque(writing(960, 540, 1, BLACK, [220, 220, 220, 255]));
+    screen.iter_mut().zip(&*noise(960, 540)).for_each(|(value, grain)| *value += grain % 8);
+    assert_covers_at_full_size(&fit(&make::jpeg(&screen), TILE), (960, 540));
+}
