@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Participant, Runtime};
 use crate::filters::{Filter, Invocation, in_background};
-use crate::provider::ToolSpec;
+use crate::provider::{Blame, ToolSpec, Unanswered};
 use crate::records::{Event, Failure, Image, Message, Role};
 use crate::settings::{Model, Var};
 use crate::store::Conversation;
@@ -27,6 +27,19 @@ struct Arguments {
     #[schemars(with = "String")]
     prompt: Option<String>,
     subagent_type: String,
+}
+
+/// Why a tool gave no result.
+pub struct ToolFailure {
+    pub failure: Failure,
+    /// The images of a subagent whose server refused its request.
+    pub refused: Vec<Image>,
+}
+
+impl From<Failure> for ToolFailure {
+    fn from(failure: Failure) -> Self {
+        Self { failure, refused: Vec::new() }
+    }
 }
 
 /// None when there is no agent to call.
@@ -60,7 +73,7 @@ impl Runtime {
         arguments: &str,
         main: &Participant,
         scope: &ReadScope,
-    ) -> Result<Output, Failure> {
+    ) -> Result<Output, ToolFailure> {
         let Arguments { description, prompt, subagent_type } = parse_arguments(arguments)?;
         let task = prompt.filter(|it| !it.trim().is_empty()).or(description).unwrap_or_default();
         self.delegate(&subagent_type, &main.model, task, None, scope).await.map(Output::from)
@@ -74,7 +87,7 @@ impl Runtime {
         task: String,
         images: Option<Vec<Image>>,
         scope: &ReadScope,
-    ) -> Result<String, Failure> {
+    ) -> Result<String, ToolFailure> {
         let found = self.run_wave_agents(main, &["show", "--", name]).await?.pop();
         let agent = found.ok_or_else(|| Filter::Agents.unusable("it gave no result"))?;
         let model = self.model_of(&agent, main);
@@ -109,7 +122,11 @@ impl Runtime {
             ok: report.is_ok(),
             text: report.as_ref().ok().cloned(),
         });
-        Ok(format!("{}\n{}", attached.text, report?).trim().into())
+        let report = report.map_err(|Unanswered { failure, blame }| {
+            let sent = conversation.history().take(1).flat_map(Message::images).cloned();
+            ToolFailure { failure, refused: sent.filter(|_| blame == Blame::Request).collect() }
+        })?;
+        Ok(format!("{}\n{report}", attached.text).trim().into())
     }
 
     fn subagent(&self, agent: Agent, model: Model, scope: &ReadScope) -> Participant {

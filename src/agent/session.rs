@@ -13,12 +13,13 @@ use crate::paste::mentioned_paths;
 use crate::provider::{Blame, Hold, Listener, Unanswered};
 use crate::records::{Failure, Image, Message, Part, Role, Usage};
 use crate::request::{RequestBudget, undeclared_warning};
-use crate::settings::{Model, Var};
+use crate::settings::{Model, Secrets, Var};
 use crate::store::{Conversation, Instructions, with_hash};
 use crate::subagents::VISION;
 use crate::tools::ReadScope;
 
 const CUT_OFF: &str = "\n[This answer was cut off here]";
+const STOPPED: &str = "\n[This answer was cut off here by the server]";
 
 #[derive(Clone, Default)]
 pub struct Question {
@@ -81,8 +82,9 @@ impl Session {
             Some(Ok(_)) => {}
             // Text that was shown stays, marked as unfinished.
             _ if !listener.shown.trim().is_empty() => {
+                let mark = if listener.was_stopped { STOPPED } else { CUT_OFF };
                 self.conversation
-                    .push(Message::new(Role::Assistant, listener.shown + CUT_OFF), Vec::new());
+                    .push(Message::new(Role::Assistant, listener.shown + mark), Vec::new());
             }
             None
             | Some(Err(Unanswered {
@@ -132,8 +134,13 @@ impl Session {
         self.conversation.unlock();
     }
 
-    /// A model whose reasoning came inside its text last time will do that again.
+    /// A filter that has stopped an answer may stop the next, and a model whose reasoning came
+    /// inside its text last time will do that again.
     fn hold(&self) -> Hold {
+        let was_stopped = |it: &Message| it.role == Role::Assistant && it.text().ends_with(STOPPED);
+        if self.conversation.history().any(was_stopped) {
+            return Hold::UntilChecked;
+        }
         let is_own = |message: &&Message| {
             message.author.as_ref().is_some_and(|it| it.model == self.model.id)
         };
@@ -151,6 +158,7 @@ impl Session {
         mut participant: Participant,
     ) -> Result<Bytes, Failure> {
         self.check(&question, &participant)?;
+        let question = question.without(&self.runtime.settings.known_secrets());
         self.conversation.push(question.message(), Vec::new());
         participant.hold_to(question.schema.as_deref(), &self.conversation);
         self.runtime.provider.first_request(&participant.question(&self.conversation)).await
@@ -169,6 +177,7 @@ impl Session {
             None => self.participant(&self.model).await?,
         };
         self.check(&question, &participant)?;
+        question = question.without(&self.runtime.settings.known_secrets());
         question.images = question.images.into_iter().map(with_hash).collect();
         let (mut message, typed) = (question.message(), question.typed_paths());
         if self.auto_describe && participant.has_vision_agent() && !question.images.is_empty() {
@@ -208,7 +217,11 @@ impl Session {
             asked => format!("Describe what you see, with all that this question needs: {asked}"),
         };
         let images = Some(question.images.clone());
-        let report = self.runtime.delegate(VISION, &self.model, task, images, &scope).await?;
+        let report = self
+            .runtime
+            .delegate(VISION, &self.model, task, images, &scope)
+            .await
+            .map_err(|it| it.failure)?;
         Ok(format!("[The vision subagent has looked, and reports: {report}]"))
     }
 
@@ -256,6 +269,11 @@ async fn until_stopped<T>(hang_up: &Notify, work: impl Future<Output = T>) -> Op
 impl Question {
     pub fn is_empty(&self) -> bool {
         self.text().is_empty() && self.images.is_empty()
+    }
+
+    /// A piped log or environment may well hold a key.
+    fn without(self, secrets: &Secrets) -> Self {
+        Self { prompt: secrets.hide(&self.prompt), piped: secrets.hide(&self.piped), ..self }
     }
 
     fn message(&self) -> Message {

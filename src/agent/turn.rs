@@ -4,10 +4,11 @@ use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 
-use super::{Runtime, delegate};
+use super::Runtime;
+use super::delegate::{self, ToolFailure};
 use crate::mcp::client::matches;
 use crate::provider::{Blame, Listener, Question, ToolSpec, Unanswered, make_arguments_valid};
-use crate::records::{Code, Event, Failure, Message, Part, Role, ToolCall, Usage};
+use crate::records::{Code, Event, Failure, Image, Message, Part, Role, ToolCall, Usage};
 use crate::settings::Model;
 use crate::store::{Conversation, Instructions};
 use crate::subagents::{Agent, VISION};
@@ -138,7 +139,7 @@ impl Runtime {
                     return Ok(Answer { text, json: None, usage });
                 }
                 self.save(conversation);
-                self.run_all(&calls, participant, conversation).await;
+                self.run_all(&calls, participant, conversation).await?;
             }
             let message = format!("{id} was still calling tools after {most} requests");
             let failure = Failure::new(Code::BadAnswer, message, "Ask for less at once.");
@@ -147,19 +148,27 @@ impl Runtime {
     }
 
     /// Each result is saved as it comes, since a subagent's has been paid for.
+    /// Fails if a new image was refused to the subagent of a model that cannot see it itself.
     async fn run_all(
         &self,
         calls: &[ToolCall],
         participant: &Participant,
         conversation: &mut Conversation,
-    ) {
+    ) -> Result<(), Unanswered> {
         let scope = ReadScope::new(&self.roots, conversation)
             .inherit(participant.inherited.as_ref())
             .hiding(self.settings.known_secrets());
         let (run, refused) = calls.split_at(calls.len().min(MAX_CALLS));
         let running: Vec<_> = run.iter().map(|call| self.run(call, participant, &scope)).collect();
         let mut results = stream::iter(running).buffered(CALLS_AT_ONCE);
-        while let Some(result) = results.next().await {
+        let mut refusal = None;
+        while let Some((result, failed)) = results.next().await {
+            if let Some(ToolFailure { failure, refused }) = failed
+                && !participant.model.sees()
+                && refused.iter().any(|image| is_new(image, conversation))
+            {
+                refusal = Some(Unanswered { failure, blame: Blame::Request });
+            }
             conversation.push(result, Vec::new());
             self.save(conversation);
         }
@@ -175,6 +184,7 @@ impl Runtime {
                     .push(Message::tool_result(call, format!("Error: {why}."), true), Vec::new());
             });
         }
+        refusal.map_or(Ok(()), Err)
     }
 
     /// A full disk costs a warning, not the turn.
@@ -184,7 +194,12 @@ impl Runtime {
         }
     }
 
-    async fn run(&self, call: &ToolCall, participant: &Participant, scope: &ReadScope) -> Message {
+    async fn run(
+        &self,
+        call: &ToolCall,
+        participant: &Participant,
+        scope: &ReadScope,
+    ) -> (Message, Option<ToolFailure>) {
         let (id, name, arguments) = (&call.id, &call.name, &call.arguments);
         self.events.emit(Event::ToolCall {
             id: id.clone(),
@@ -197,13 +212,19 @@ impl Runtime {
             delegate::NAME if participant.name.is_none() => {
                 self.call_agent(arguments, participant, scope).await
             }
-            read::NAME if is_offered => read::run(arguments, scope, &self.ingest).await,
-            _ if is_offered => self.servers.call(name, arguments, &self.ingest).await,
-            _ => Err(Failure::new(Code::NotFound, format!("there is no tool `{name}`"), "")),
+            read::NAME if is_offered => {
+                read::run(arguments, scope, &self.ingest).await.map_err(Into::into)
+            }
+            _ if is_offered => {
+                self.servers.call(name, arguments, &self.ingest).await.map_err(Into::into)
+            }
+            _ => Err(Failure::new(Code::NotFound, format!("there is no tool `{name}`"), "").into()),
         };
         let is_error = result.is_err();
-        let Output { text, images } =
-            result.unwrap_or_else(|failure| format!("Error: {}", failure.for_model()).into());
+        let (Output { text, images }, failed) = match result {
+            Ok(output) => (output, None),
+            Err(failed) => (format!("Error: {}", failed.failure.for_model()).into(), Some(failed)),
+        };
         let text = scope.secrets.hide(&text);
         self.events.emit(Event::ToolResult {
             id: id.clone(),
@@ -211,6 +232,13 @@ impl Runtime {
             text: text.clone(),
             is_error,
         });
-        Message::tool_result(call, text, is_error).with_images(images)
+        (Message::tool_result(call, text, is_error).with_images(images), failed)
     }
+}
+
+/// Whether `image` came with the question that is being answered.
+fn is_new(image: &Image, conversation: &Conversation) -> bool {
+    let question = conversation.history().rfind(|message| message.role == Role::User);
+    let is_same = |new: &Image| new == image || new.path.is_some() && new.path == image.path;
+    question.into_iter().flat_map(Message::images).any(is_same)
 }

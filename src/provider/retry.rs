@@ -15,6 +15,8 @@ use crate::sync::lock;
 /// A server that asks for a longer wait is not coming back in time.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 pub const TRANSIENT_RETRIES: u32 = 4;
+/// Servers count a few tokens even for a reply that holds nothing.
+const BLANK_TOKENS: u64 = 16;
 
 /// One body on its way to a server.
 pub struct Call<'a> {
@@ -53,7 +55,12 @@ impl Call<'_> {
             };
             *used += answer.usage();
             *lock(&provider.used) += answer.usage();
-            let mut fault = match answer.finish(read) {
+            let has_written = answer.usage().completion_tokens > BLANK_TOKENS;
+            let outcome = answer.finish(read);
+            if !matches!(&outcome, Err(Fault { kind: Kind::Stopped, .. })) {
+                listener.iter_mut().for_each(|listener| listener.show_withheld());
+            }
+            let mut fault = match outcome {
                 Ok(parts) => {
                     provider.pace.succeed();
                     return Ok(parts);
@@ -61,15 +68,20 @@ impl Call<'_> {
                 Err(fault) => fault,
             };
             // Text that was shown cannot be taken back. Only what leads up to a call may come twice.
-            if listener.as_ref().is_some_and(|it| !it.shown.is_empty())
+            if let Some(listener) = listener.as_mut().filter(|it| !it.shown.is_empty())
                 && fault.kind != Kind::Markup
             {
+                listener.was_stopped = fault.kind == Kind::Stopped;
                 let is_about_answer =
                     matches!(fault.kind, Kind::Length | Kind::Stopped | Kind::Endless);
                 fault.kind = if is_about_answer { fault.kind } else { Kind::Cut };
-                fault.may_be_refusal = false;
+                fault.is_final = true;
                 return Err(fault);
             }
+            // Some servers answer a full context with a reply of nothing.
+            fault.may_be_refusal |=
+                matches!(fault.kind, Kind::Length | Kind::Empty) && !has_written;
+            fault.is_final |= fault.retry_after.is_some_and(|wait| wait > LONGEST_WAIT);
 
             attempt += 1;
             let Some(delay) = self.delay(&fault, attempt) else { return Err(fault) };
@@ -105,7 +117,6 @@ impl Call<'_> {
             let seconds = (0.25 * f64::from(1 << attempt)).min(8.0);
             Duration::from_secs_f64(seconds * (0.75 + fastrand::f64() / 4.0))
         };
-        let delay = (attempt <= most).then(|| fault.retry_after.unwrap_or_else(backoff))?;
-        (delay <= LONGEST_WAIT).then_some(delay)
+        (attempt <= most).then(|| fault.retry_after.unwrap_or_else(backoff))
     }
 }

@@ -21,6 +21,8 @@ pub enum Hold {
     UntilPause,
     /// To the end, for a model that has done this before.
     UntilSure,
+    /// Until the reply is known not to be stopped by a filter, so that it can be asked for again.
+    UntilChecked,
 }
 
 pub struct Listener {
@@ -28,6 +30,10 @@ pub struct Listener {
     pub hold: Hold,
     /// The text of this reply that has been shown.
     pub shown: String,
+    /// Whether a filter stopped the reply after some of it was shown.
+    pub was_stopped: bool,
+    /// The answer so far, under [`Hold::UntilChecked`].
+    withheld: String,
     /// The bytes of the splitter's answer and thought that have been passed on.
     passed: (usize, usize),
     /// Where each piece of held text ends, so that it is passed on as it came.
@@ -41,6 +47,8 @@ impl Listener {
             events,
             hold,
             shown: String::new(),
+            was_stopped: false,
+            withheld: String::new(),
             passed: (0, 0),
             held_ends: Vec::new(),
             held_since: None,
@@ -53,7 +61,8 @@ impl Listener {
 
     /// When held text is shown if nothing more has come.
     pub(super) fn release_time(&self) -> Option<Instant> {
-        self.held_since.filter(|_| self.hold != Hold::UntilSure).map(|since| since + HOLD)
+        let is_timed = matches!(self.hold, Hold::Briefly | Hold::UntilPause);
+        self.held_since.filter(|_| is_timed).map(|since| since + HOLD)
     }
 
     pub(super) fn reasoning(&self, text: &str) {
@@ -73,6 +82,9 @@ impl Listener {
         }
         if !thought.is_empty() {
             (self.passed.1, self.held_ends) = (splitter.thought.len(), Vec::new());
+            if !std::mem::take(&mut self.withheld).is_empty() {
+                self.passed.0 = 0;
+            }
         }
         self.held_ends.push(splitter.answer.len());
 
@@ -93,10 +105,19 @@ impl Listener {
             if let Some(text) =
                 splitter.answer.get(self.passed.0..end).filter(|text| !text.is_empty())
             {
-                self.shown += text;
-                self.events.emit(Event::Text { text: text.into() });
+                self.withheld += text;
                 self.passed.0 = end;
+                if self.hold != Hold::UntilChecked {
+                    self.show_withheld();
+                }
             }
+        }
+    }
+
+    pub fn show_withheld(&mut self) {
+        if !self.withheld.is_empty() {
+            self.shown += &self.withheld;
+            self.events.emit(Event::Text { text: std::mem::take(&mut self.withheld) });
         }
     }
 }

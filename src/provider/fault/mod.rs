@@ -103,7 +103,7 @@ pub struct Fault {
     pub retry_after: Option<Duration>,
     /// The numbers in the server's words.
     pub numbers: Vec<u64>,
-    /// Whatever its kind, something in this very request may be the cause.
+    /// Whatever its kind, something in this very request is a likely cause.
     pub may_be_refusal: bool,
     /// The server has said that no further try will help.
     pub is_final: bool,
@@ -183,6 +183,7 @@ impl Fault {
                 (kind, status),
                 (Kind::Transient, 500 | 502) | (Kind::Key, 403) | (Kind::WrongAddress, 404)
             ),
+            is_final: status == 401 || (300..400).contains(&status),
             ..Self::new(kind, body.message)
         }
     }

@@ -57,11 +57,11 @@ impl Ladder {
         {
             return Some(change);
         }
-        if fault.kind == Kind::NoVision {
-            let has_new = attempt.manifest.images > attempt.manifest.old_images;
+        // With a number in it, "does not support images" may be about how many.
+        if fault.kind == Kind::NoVision && refusal.stated_count().is_none() {
             let cuts = refusal.take(Step::OldImages, Force::Full, attempt.cuts.clone());
             let change = Change { step: Some(Step::OldImages), is_named: true, cuts };
-            return Some(change).filter(|it| !has_new && it.cuts != attempt.cuts);
+            return Some(change).filter(|it| it.cuts != attempt.cuts);
         }
         self.rung(refusal, left)
     }

@@ -40,6 +40,8 @@ pub struct Recovery<'a> {
     tried: Vec<Tried>,
     /// The faults may have passed by themselves, so nothing is to be learned from an answer.
     may_be_chance: bool,
+    /// The key, the model's name and the address have been shown to work.
+    has_checked_settings: bool,
 }
 
 impl<'a> Recovery<'a> {
@@ -50,7 +52,15 @@ impl<'a> Recovery<'a> {
             known_cuts.quirks = lessons.quirks.clone();
         }
         let sender = Sender::new(provider, question.model, known_cuts.quirks.clone());
-        Self { question, sender, lessons, known_cuts, tried: Vec::new(), may_be_chance: false }
+        Self {
+            question,
+            sender,
+            lessons,
+            known_cuts,
+            tried: Vec::new(),
+            may_be_chance: false,
+            has_checked_settings: false,
+        }
     }
 
     pub async fn first_request(mut self) -> Result<Bytes, Failure> {
@@ -79,7 +89,7 @@ impl<'a> Recovery<'a> {
                 };
             refused_bodies.push(blake3::hash(&body));
             let unanswered = fault.explain(question.model, had_images);
-            let Some(fault) = self.as_refusal(fault) else { return Err(unanswered) };
+            let Some(fault) = self.find_refusal(fault).await else { return Err(unanswered) };
 
             // A change that leaves the body as it was costs no request.
             loop {
@@ -134,22 +144,41 @@ impl<'a> Recovery<'a> {
     }
 
     /// The fault as a refusal that a changed request may cure, if it is one or may be one.
-    fn as_refusal(&mut self, fault: Fault) -> Option<Fault> {
+    async fn find_refusal(&mut self, fault: Fault) -> Option<Fault> {
         let has_history = self.question.messages.iter().any(|it| it.role == Role::Assistant);
-        self.may_be_chance |= matches!(fault.kind, Kind::Transient | Kind::Stopped);
         let kind = match fault.kind {
             kind if kind.is_refusal() => kind,
-            _ if !fault.may_be_refusal || fault.is_final => return None,
+            _ if fault.is_final => return None,
             // It has failed each time, so the cause may be in the request after all.
-            Kind::Transient => {
+            Kind::Transient | Kind::RateLimited | Kind::Quota
+                if fault.may_be_refusal || has_history =>
+            {
                 self.sender.stop_retrying();
                 Kind::Transient
             }
             _ if !has_history => return None,
             Kind::Stopped => Kind::Filtered,
-            _ => Kind::Refused,
+            Kind::Length if fault.may_be_refusal => Kind::ContextFull,
+            Kind::Empty if fault.may_be_refusal => Kind::Transient,
+            _ if fault.may_be_refusal => Kind::Refused,
+            Kind::Key | Kind::Balance | Kind::UnknownModel | Kind::WrongAddress => {
+                self.are_settings_good().await.then_some(Kind::Refused)?
+            }
+            _ => return None,
         };
+        self.may_be_chance |= kind == Kind::Transient || fault.kind == Kind::Stopped;
         Some(fault.with_kind(kind))
+    }
+
+    /// An error may only seem to blame a setting, as when it quotes the user's words.
+    /// Then a request of two words is answered.
+    async fn are_settings_good(&mut self) -> bool {
+        if !self.has_checked_settings && self.sender.requests_left > 1 {
+            let message = Message::new(Role::User, "Reply OK.");
+            let outcome = self.sender.ask_aside("settings check", message).await;
+            self.has_checked_settings = matches!(outcome, Ok(_) | Err(Kind::Length | Kind::Empty));
+        }
+        self.has_checked_settings
     }
 
     /// Sends the requests that a change needs before it can be tried.

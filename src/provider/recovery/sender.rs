@@ -94,9 +94,10 @@ impl<'a> Sender<'a> {
         let (_, body) = built.map_err(|_| Kind::TooManyImages)?;
         match self.send(&question, body, None).await {
             Ok(parts) => Ok(Message::of(Role::Assistant, parts).text()),
-            Err(fault) if fault.may_be_refusal && fault.kind != Kind::Transient => {
-                Err(Kind::Refused)
+            Err(Fault { kind: kind @ (Kind::Transient | Kind::Length | Kind::Empty), .. }) => {
+                Err(kind)
             }
+            Err(fault) if fault.may_be_refusal => Err(Kind::Refused),
             Err(fault) => Err(fault.kind),
         }
     }

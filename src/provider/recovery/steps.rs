@@ -75,6 +75,12 @@ impl Refusal<'_> {
                 if *reasoning == ReasoningPolicy::Own {
                     *reasoning = ReasoningPolicy::None;
                 }
+                // A cap that only wave chose comes down to a limit that the error may be stating.
+                if self.question.model.max_output_tokens.is_none() {
+                    let stated = self.cap(&cuts.quirks).and_then(|cap| self.stated_cap(cap));
+                    cuts.quirks.cap =
+                        stated.filter(|it| it.is_multiple_of(1024)).or(cuts.quirks.cap);
+                }
             }
             Step::Portable => cuts.quirks.portable_formats |= manifest.has_rare_format,
             Step::OldImages if manifest.old_images > 0 => {
@@ -204,6 +210,10 @@ impl Refusal<'_> {
         quirks.cap.or(model.max_output_tokens).or(dialect::api(model.dialect).default_cap())
     }
 
+    fn stated_cap(&self, below: u64) -> Option<u64> {
+        self.fault.numbers.iter().copied().filter(|it| (256..below).contains(it)).max()
+    }
+
     fn drop_named_field(&self, quirks: &mut Quirks) {
         let Question { model, tools, schema, .. } = self.question;
         match self.fault.kind {
@@ -223,11 +233,7 @@ impl Refusal<'_> {
                 quirks.cap_by_newer_name = true;
             }
             Kind::NoMaxTokens | Kind::CapTooHigh => {
-                let lower = |cap| {
-                    let stated =
-                        self.fault.numbers.iter().copied().filter(|it| (256..cap).contains(it));
-                    stated.max().unwrap_or(cap / 2)
-                };
+                let lower = |cap| self.stated_cap(cap).unwrap_or(cap / 2);
                 quirks.cap = self.cap(quirks).map(lower).filter(|&cap| cap >= 256).or(quirks.cap);
             }
             Kind::NeedsReasoning => quirks.reasoning = ReasoningPolicy::Always,

@@ -122,8 +122,9 @@ fn a_subagent_never_answers_without_its_image() {
         _ => Reply::text("ok"),
     });
     rig.write("a.png", png(4, 4, 1));
-    rig.wave(&["-m", "blind", "-i", "a.png", "hi"]).exits(0);
-    assert!(rig.server.last().tool_results()[0].contains("refused the image"));
+    let run = rig.wave(&["-m", "blind", "-i", "a.png", "hi"]).exits(1).says("refused the image");
+    assert_eq!(run.text(), "");
+    assert_eq!(rig.wave(&["-c", "next"]).exits(0).text(), "ok\n");
     assert_eq!(
         rig.wave(&["-m", "blind", "--auto-describe", "-i", "a.png", "hi"]).exits(1).text(),
         ""
@@ -261,6 +262,72 @@ fn a_filter_that_stops_each_reply_for_old_text_blocks_no_turn() {
     });
     rig.wave(&["-m", "eyes", "forbidden"]).exits(0);
     rig.wave(&["-c", "-m", "seer", "next"]).exits(0).says("left out");
+}
+
+#[test]
+fn a_filter_that_stops_replies_after_some_text_costs_one_turn() {
+    for (dialect, finish) in
+        DIALECTS.into_iter().zip(["content_filter", "refusal", "content_filter"])
+    {
+        let rig = rig_in(dialect, move |seen| match seen.images.contains(&png(4, 4, 1)) {
+            true => seen.reply(Say { finish: Some(finish), ..Say::text("Well") }),
+            false => seen.reply(Say::text("ok")),
+        });
+        write_images(&rig, 1);
+        assert_eq!(rig.wave(&["-i", "1.png", "hi"]).exits(1).text(), "Well\n");
+        for _ in 0..2 {
+            assert_eq!(rig.wave(&["-c", "next"]).exits(0).text(), "ok\n");
+        }
+    }
+}
+
+#[test]
+fn old_text_blocks_no_turn_whatever_the_fault_seems_to_be() {
+    for fault in [
+        Reply::error(400, "Over the 3000 allowed for this API key"),
+        Reply::error(422, "Invalid input: Why is the model not found?"),
+        Reply::error(402, "Prompt tokens limit exceeded"),
+        Reply::error(429, "Reduce the prompt length").soon(),
+        Reply::error(503, "unavailable").soon(),
+        Reply::error(504, "timeout").soon(),
+        Reply::status(200, "<html><title>Blocked</title></html>"),
+        Reply::stream([], "length"),
+        Reply::stream([], "stop"),
+    ] {
+        let rig = refusing("chat", move |seen| {
+            (seen.model() == "seer" && seen.text().len() > 5000).then(|| fault.clone())
+        });
+        rig.wave(&["-m", "eyes", &"word ".repeat(2000)]).exits(0);
+        rig.wave(&["-c", "-m", "seer", "next"]).exits(0);
+    }
+}
+
+#[test]
+fn a_wrong_setting_costs_a_conversation_one_short_request_more() {
+    let rig = Rig::script([Reply::text("ok"), Reply::error(400, "API key not valid")]);
+    rig.wave(&["hi"]).exits(0);
+    rig.wave(&["-c", "next"]).exits(2).says("WAVE_API_KEY");
+    assert_eq!(rig.server.count(), 3);
+}
+
+#[test]
+fn a_cap_on_images_in_the_words_of_a_blind_model_is_met() {
+    let rig = refusing("chat", |seen| {
+        (seen.images.len() > 2).then(|| Reply::error(400, "does not support image counts above 2"))
+    });
+    write_images(&rig, 3);
+    rig.wave(&["-i", "1.png", "-i", "2.png", "hi"]).exits(0);
+    rig.wave(&["-c", "-i", "3.png", "next"]).exits(0);
+    assert!(last(&rig).images.contains(&png(4, 4, 3)));
+}
+
+#[test]
+fn a_key_in_a_question_is_neither_sent_nor_stored() {
+    let rig = Rig::new();
+    rig.set("env.WAVE_API_KEY", "sk-secret-1234");
+    rig.wave(&["why does KEY=sk-secret-1234 fail?"]).exits(0);
+    rig.wave(&["-c", "next"]).exits(0);
+    (0..2).for_each(|number| drop(rig.server.body(number).holds("KEY=(hidden) fail")));
 }
 
 #[test]
