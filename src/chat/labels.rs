@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 const START: &str = "[Image #";
+const DETACHED: &str = "[Image not attached]";
 
 /// Where each label is, and its N.
 pub fn find(text: &str) -> impl Iterator<Item = (Range<usize>, u32)> {
@@ -30,11 +31,20 @@ pub fn of(number: u32) -> String {
 
 /// `text` with each label whose number is a key of `new_numbers` changed.
 pub fn renumbered(text: &str, new_numbers: &BTreeMap<u32, u32>) -> String {
+    replaced(text, |number| new_numbers.get(&number).copied().map(of))
+}
+
+/// `text` with labels that cannot be taken for any image's.
+pub fn detached(text: &str) -> String {
+    replaced(text, |_| Some(DETACHED.into()))
+}
+
+fn replaced(text: &str, new_label: impl Fn(u32) -> Option<String>) -> String {
     let (mut changed, mut copied) = (String::new(), 0);
     for (label, number) in find(text) {
-        if let Some(&new) = new_numbers.get(&number) {
+        if let Some(new) = new_label(number) {
             changed += &text[copied..label.start];
-            changed += &of(new);
+            changed += &new;
             copied = label.end;
         }
     }

@@ -71,6 +71,20 @@ impl<'a> Chat<'a> {
 
     /// Runs until the user leaves. `attached` start out in the prompt.
     pub async fn run(mut self, attached: Vec<Image>) -> Result<(), Failure> {
+        tokio::select! {
+            biased;
+            Some(()) = told_to_end() => {}
+            left = self.converse(attached) => return left,
+        }
+        self.prompt.close();
+        // A turn that was under way is given up. Its question is still in the draft.
+        self.session.conversation.withdraw_question();
+        self.session.conversation.end_retry(false);
+        self.save_all()?;
+        Err(Failure::fatal(("a signal ended the chat", "对话被信号终止"), ""))
+    }
+
+    async fn converse(&mut self, attached: Vec<Image>) -> Result<(), Failure> {
         self.greet();
         // A new question about given images is not mixed with a draft, which waits for the next chat.
         if attached.is_empty() || self.session.conversation.id().is_some() {
@@ -170,4 +184,22 @@ impl<'a> Chat<'a> {
             "按 Ctrl+V 粘贴图片。/help 列出按键和命令。",
         ));
     }
+}
+
+/// Waits for SIGHUP or SIGTERM, which would otherwise leave no time to save or to clean up.
+#[cfg(unix)]
+async fn told_to_end() -> Option<()> {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut hang_up = signal(SignalKind::hangup()).ok()?;
+    let mut terminate = signal(SignalKind::terminate()).ok()?;
+    tokio::select! {
+        heard = hang_up.recv() => heard,
+        heard = terminate.recv() => heard,
+    }
+}
+
+#[cfg(not(unix))]
+async fn told_to_end() -> Option<()> {
+    tokio::signal::windows::ctrl_close().ok()?.recv().await
 }

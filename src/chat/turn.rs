@@ -2,6 +2,21 @@
 
 use super::{Aside, Chat, labels, offer_vision, prompt};
 use crate::agent::{Question, Stop};
+use crate::records::{Message, Part};
+
+/// How far a question got.
+#[derive(PartialEq)]
+pub(super) enum Progress {
+    /// It has not joined the conversation.
+    Unanswered,
+    CutOff,
+    Whole,
+}
+
+/// A question's own text. What follows its images is the description that --auto-describe added.
+pub(super) fn words_of(question: &Message) -> String {
+    question.parts.iter().map_while(Part::as_text).collect::<Vec<_>>().join("\n")
+}
 
 impl Chat<'_> {
     pub(super) async fn send(&mut self, message: String) {
@@ -10,8 +25,7 @@ impl Chat<'_> {
         let is_answered = self.lock_conversation().await && {
             let prompt = self.prompt.composer.aside().to_owned();
             self.note_what_goes_as_text(&prompt);
-            let images = self.prompt.composer.images_in(&prompt);
-            self.ask(Question { prompt, images, ..Question::default() }).await
+            self.ask(self.question(prompt)).await != Progress::Unanswered
         };
         if !is_answered {
             self.keep_unanswered(Aside::Unanswered);
@@ -19,8 +33,21 @@ impl Chat<'_> {
         self.end_turn();
     }
 
-    /// Asks the question that is set aside. Returns whether it has joined the conversation.
-    pub(super) async fn ask(&mut self, question: Question) -> bool {
+    fn question(&self, text: String) -> Question {
+        let composer = &self.prompt.composer;
+        let question = Question { images: composer.images_in(&text), ..Question::default() };
+        if !composer.names_piped_path(&text) {
+            return Question { prompt: text, ..question };
+        }
+        self.screen.aside((
+            "A path that was piped in gives the model no access. Name it in another message for that.",
+            "来自管道的路径不会授权模型读取。如需授权，请在另一条消息中写出它。",
+        ));
+        Question { typed: composer.typed_paths(&text), piped: text, ..question }
+    }
+
+    /// Asks the question that is set aside.
+    pub(super) async fn ask(&mut self, question: Question) -> Progress {
         let before = self.session.conversation.history().count();
         let mut outcome = self.prompt.during(self.session.ask(question.clone(), None)).await;
         if let Err(Stop::CannotSee(_)) = &outcome
@@ -34,12 +61,12 @@ impl Chat<'_> {
             self.report_stop(stop);
         }
         self.is_warned = false;
-        let has_joined = self.session.conversation.history().count() > before;
-        if has_joined {
-            self.prompt.composer.mark_sent();
-            self.aside = Aside::Draft;
+        if self.session.conversation.history().count() <= before {
+            return Progress::Unanswered;
         }
-        has_joined
+        self.prompt.composer.mark_sent();
+        self.aside = Aside::Draft;
+        if outcome.is_ok() { Progress::Whole } else { Progress::CutOff }
     }
 
     pub(super) fn keep_unanswered(&mut self, aside: Aside) {
@@ -105,8 +132,8 @@ impl Chat<'_> {
         }
         if prompt::names_image_file(message) {
             self.screen.aside((
-                "A path among other words goes as text. Tab after a path attaches its image.",
-                "夹在文字中的路径将作为文字发送。在路径后按 Tab 可附上图片。",
+                "The path goes as text. Tab after a path attaches its image.",
+                "该路径将作为文字发送。在路径后按 Tab 可附上图片。",
             ));
         }
     }

@@ -16,6 +16,8 @@ pub struct Conversation {
     /// A subagent's conversation has none.
     transcript: Option<Transcript>,
     lock: Option<File>,
+    /// Where the entries of a retry start, while it is not known whether they will stay.
+    retry_start: Option<usize>,
 }
 
 impl Conversation {
@@ -24,12 +26,12 @@ impl Conversation {
     }
 
     pub(super) fn new(transcript: Option<Transcript>) -> Self {
-        Self { entries: Vec::new(), saved: 0, transcript, lock: None }
+        Self { entries: Vec::new(), saved: 0, transcript, lock: None, retry_start: None }
     }
 
     pub(super) fn load(mut transcript: Transcript) -> io::Result<Self> {
         let entries = transcript.read_new()?;
-        Ok(Self { saved: entries.len(), entries, transcript: Some(transcript), lock: None })
+        Ok(Self { saved: entries.len(), entries, ..Self::new(Some(transcript)) })
     }
 
     /// The same conversation, of which nothing more is written.
@@ -58,12 +60,16 @@ impl Conversation {
             let added = transcript.read_new()?;
             let at = self.saved;
             self.saved += added.len();
+            self.retry_start = self.retry_start.map(|start| start + added.len());
             self.entries.splice(at..at, added);
         }
         Ok(self.lock.is_some())
     }
 
     pub fn unlock(&mut self) {
+        if self.retry_start.is_some() {
+            return;
+        }
         // Without a transcript, nothing would ever remove its lock file.
         if let (Some(_), None, Some(transcript)) = (self.lock.take(), self.id(), &self.transcript) {
             transcript.archive().locks().forget(&transcript.header.id);
@@ -171,12 +177,26 @@ impl Conversation {
         Some(question)
     }
 
+    /// Makes the latest `undo`, and all after it, tentative. Until `end_retry`, nothing is written
+    /// and the lock is kept, so not even a kill costs the turn that is being replaced.
+    pub fn start_retry(&mut self) {
+        let undone = self.entries.iter().rposition(|entry| matches!(entry, Entry::Undone));
+        self.retry_start = undone.filter(|&at| at >= self.saved);
+    }
+
+    /// Unless the new turn is `kept`, the earlier one stands, and only the cost remains.
+    pub fn end_retry(&mut self, kept: bool) {
+        if let Some(start) = self.retry_start.take().filter(|_| !kept) {
+            let tried = self.entries.split_off(start);
+            self.entries.extend(tried.into_iter().filter(|it| matches!(it, Entry::Used { .. })));
+        }
+    }
+
     /// Takes back a question that got no answer, so that it cannot spoil later turns.
     pub fn withdraw_question(&mut self) {
-        let last = self.entries[self.saved..].iter().rposition(|entry| entry.message().is_some());
-        if let Some(at) =
-            last.map(|at| self.saved + at).filter(|&at| is_question(&self.entries[at]))
-        {
+        let start = self.retry_start.unwrap_or(self.saved);
+        let last = self.entries[start..].iter().rposition(|entry| entry.message().is_some());
+        if let Some(at) = last.map(|at| start + at).filter(|&at| is_question(&self.entries[at])) {
             self.entries.remove(at);
         }
     }
@@ -184,7 +204,8 @@ impl Conversation {
     /// Writes what is new. What fails to be written stays in memory, for the next try.
     pub fn save(&mut self) -> io::Result<()> {
         let has_messages = self.entries.iter().any(|entry| entry.message().is_some());
-        if self.transcript.is_none() || self.saved == self.entries.len() || !has_messages {
+        let is_due = has_messages && self.saved < self.entries.len() && self.retry_start.is_none();
+        if self.transcript.is_none() || !is_due {
             return Ok(());
         }
         if !self.try_lock()? {

@@ -29,6 +29,12 @@ pub struct Draft {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub aside: String,
     pub images: Vec<Image>,
+    /// `text` is not to be attached, even if it is nothing but paths.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_literal: bool,
+    /// Files that the text names only because it was once piped in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub piped_paths: Vec<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,8 +9,9 @@ use rustyline::Config;
 use rustyline::history::{FileHistory, History};
 
 use super::Archive;
+use super::entry::Entry;
 use super::transcript::Transcript;
-use crate::records::{Failure, Message, Role, text};
+use crate::records::{Failure, Part, Role, text};
 
 /// Removes none of `ids` if any is in use, or if it cannot be told which images are unused.
 pub fn remove(archive: &Archive, ids: &HashSet<String>) -> Result<(), Failure> {
@@ -26,8 +27,7 @@ pub fn remove(archive: &Archive, ids: &HashSet<String>) -> Result<(), Failure> {
     let kept = || all.iter().map(|(id, _)| id.as_str()).filter(|id| !ids.contains(*id));
     let unused = unused_images(archive, ids, kept())?;
 
-    let questions = ids.iter().flat_map(|id| archive.messages(id).unwrap_or_default());
-    let questions = questions.filter(|message| message.role == Role::User);
+    let questions = ids.iter().flat_map(|id| questions_of(archive, id));
     let input_history = archive.input_history();
     forget_input(&input_history, questions)
         .map_err(io::Error::other)
@@ -88,17 +88,35 @@ fn names_in(transcript: &Path, names: &HashSet<String>) -> io::Result<Vec<String
     Ok(found)
 }
 
+/// As they were typed, with those that were undone, and one that still awaits its answer.
+fn questions_of(archive: &Archive, id: &str) -> Vec<String> {
+    let entries =
+        Transcript::open(archive, id).and_then(|mut it| it.read_new()).unwrap_or_default();
+    let questions = entries.iter().filter_map(Entry::message).filter(|it| it.role == Role::User);
+    // What follows the images is wave's own.
+    let typed =
+        questions.map(|it| Vec::from_iter(it.parts.iter().map_while(Part::as_text)).join("\n"));
+    typed.chain([archive.draft(id).load().aside]).collect()
+}
+
+/// Without spacing, and without the numbers of labels, which may have changed since it was typed.
+fn comparable(line: &str) -> String {
+    let mut pieces = line.split("[Image #");
+    let first = pieces.next();
+    let rest = pieces.map(|piece| piece.trim_start_matches(|c: char| c.is_ascii_digit()));
+    first.into_iter().chain(rest).flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+}
+
 /// Takes the questions out of what Up recalls at the prompt.
-fn forget_input(path: &Path, questions: impl Iterator<Item = Message>) -> rustyline::Result<()> {
+fn forget_input(path: &Path, questions: impl Iterator<Item = String>) -> rustyline::Result<()> {
     if !path.exists() {
         return Ok(());
     }
-    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let asked: HashSet<_> = questions.map(|question| words(&question.text())).collect();
+    let asked: HashSet<_> = questions.map(|question| comparable(&question)).collect();
     let config = Config::builder().max_history_size(usize::MAX)?.build();
     let (mut old, mut new) = (FileHistory::with_config(&config), FileHistory::with_config(&config));
     old.load(path)?;
-    for line in old.iter().filter(|line| !asked.contains(&words(line))) {
+    for line in old.iter().filter(|line| !asked.contains(&comparable(line))) {
         new.add(line)?;
     }
     match new.len() {

@@ -3,17 +3,10 @@
 use std::collections::HashSet;
 
 use crate::agent::Question;
+use crate::chat::turn::{Progress, words_of};
 use crate::chat::{Aside, Chat};
-use crate::records::{Failure, Image, Message, Part, Role};
+use crate::records::{Failure, Image, Message, Role};
 use crate::stderr::count_of;
-
-/// A turn that was taken out of the conversation.
-struct Turn {
-    /// To ask again, without the images that the user has dropped.
-    question: Question,
-    messages: Vec<Message>,
-    dropped: Vec<u32>,
-}
 
 impl Chat<'_> {
     pub(super) async fn retry(&mut self) -> Result<(), Failure> {
@@ -23,14 +16,21 @@ impl Chat<'_> {
                 return Ok(());
             }
             Aside::Undone(question) => {
-                if !(self.lock_conversation().await && self.ask(question.clone()).await) {
+                if !self.lock_conversation().await
+                    || self.ask(question.clone()).await == Progress::Unanswered
+                {
                     self.keep_unanswered(Aside::Undone(question));
                 }
             }
             Aside::Draft => {
-                let Some(turn) = self.take_last_turn().await? else { return Ok(()) };
-                if !self.ask(turn.question.clone()).await {
-                    self.put_back(turn);
+                let Some(question) = self.take_last_turn().await? else { return Ok(()) };
+                self.session.conversation.start_retry();
+                let is_whole = self.ask(question).await == Progress::Whole;
+                self.session.conversation.end_retry(is_whole);
+                self.save_change();
+                if !is_whole {
+                    self.prompt.composer.mark_sent();
+                    self.screen.aside(("The earlier answer stands.", "之前的回答仍然保留。"));
                 }
             }
         }
@@ -44,9 +44,9 @@ impl Chat<'_> {
             self.aside = Aside::Draft;
             self.prompt.composer.put_aside(String::new());
             self.screen.say(("The unanswered message is discarded.", "已丢弃未得到回答的消息。"));
-        } else if let Some(turn) = self.take_last_turn().await? {
+        } else if let Some(question) = self.take_last_turn().await? {
             self.save_change();
-            self.aside = Aside::Undone(turn.question);
+            self.aside = Aside::Undone(question);
             self.screen.say((
                 "The last turn is taken back. Enter brings its question back.",
                 "已撤回上一轮。按 Enter 可取回那个问题。",
@@ -71,48 +71,30 @@ impl Chat<'_> {
         Ok(())
     }
 
-    /// Also sets its question aside. None if the user stops the wait for the conversation.
-    async fn take_last_turn(&mut self) -> Result<Option<Turn>, Failure> {
+    /// Sets its question aside and returns it, without the images that the user has dropped.
+    /// None if the user stops the wait for the conversation.
+    async fn take_last_turn(&mut self) -> Result<Option<Question>, Failure> {
         let seen = self.session.conversation.history().count();
         if !self.lock_conversation().await {
             return Ok(None);
         }
         let conversation = &mut self.session.conversation;
-        let history: Vec<_> = conversation.history().collect();
-        let start = history.iter().rposition(|message| message.role == Role::User);
-        let start =
-            if history.len() == seen { start.ok_or_else(no_question) } else { Err(changed()) };
-        let messages: Vec<Message> = match start {
-            Ok(start) => history[start..].iter().copied().cloned().collect(),
-            Err(failure) => {
-                conversation.unlock();
-                return Err(failure);
-            }
+        let failure = match conversation.history().count() == seen {
+            true => conversation.history().all(|it| it.role != Role::User).then(no_question),
+            false => Some(changed()),
         };
+        if let Some(failure) = failure {
+            conversation.unlock();
+            return Err(failure);
+        }
         let sent = self.numbers_sent(None);
-        let numbers = messages.iter().flat_map(Message::images).map(Image::number);
-        let dropped = numbers.filter(|number| !sent.contains(number)).collect();
-
         let (message, typed) = self.session.conversation.undo().ok_or_else(no_question)?;
         let images: Vec<_> =
             message.images().filter(|image| sent.contains(&image.number())).cloned().collect();
-        // What follows the images is wave's own: the description that --auto-describe added.
-        let text = message.parts.iter().map_while(Part::as_text).collect::<Vec<_>>().join("\n");
-        self.prompt.composer.adopt(text.clone(), images.clone());
+        let text = words_of(&message);
+        self.prompt.composer.adopt(text.clone(), images.clone(), &typed);
         // Some of the text may have been piped in, so it must not name files for `Read` anew.
-        let question = Question { piped: text, images, typed, ..Question::default() };
-        Ok(Some(Turn { question, messages, dropped }))
-    }
-
-    fn put_back(&mut self, Turn { mut question, messages, dropped }: Turn) {
-        let conversation = &mut self.session.conversation;
-        for message in messages {
-            conversation.push(message, std::mem::take(&mut question.typed));
-        }
-        dropped.into_iter().for_each(|number| conversation.drop_image(number));
-        self.save_change();
-        self.prompt.composer.mark_sent();
-        self.screen.aside(("The earlier answer stands.", "之前的回答仍然保留。"));
+        Ok(Some(Question { piped: text, images, typed, ..Question::default() }))
     }
 
     /// The images that are neither dropped, nor refused by `model`.

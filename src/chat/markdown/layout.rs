@@ -6,6 +6,7 @@ use std::ops::Range;
 use console::{Style, style};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
+use super::literal;
 use super::styled::Styled;
 use super::table::Table;
 use crate::chat::wrap;
@@ -47,6 +48,8 @@ struct Writer<'a> {
     follows_text: bool,
     /// One for each open tag.
     styles: Vec<Style>,
+    /// For each open emphasis, the mark to show at its end, if any.
+    marks: Vec<&'a str>,
     plain: &'a Style,
     indents: Vec<Indent>,
     /// The paragraph, heading or cell that is being read.
@@ -72,6 +75,7 @@ impl Layout {
             },
             follows_text,
             styles: Vec::new(),
+            marks: Vec::new(),
             plain,
             indents: Vec::new(),
             text: Styled::default(),
@@ -99,6 +103,11 @@ impl Writer<'_> {
             }
             // Models write `Vec<String>` far more often than HTML.
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                let is_prose = self.code.is_none();
+                if is_prose && literal::keeps_backslash(self.source, range.start, self.text.text())
+                {
+                    self.add("\\", &self.style());
+                }
                 self.add(&text, &self.style());
             }
             Event::SoftBreak | Event::HardBreak => self.add("\n", &self.style()),
@@ -117,12 +126,9 @@ impl Writer<'_> {
     fn start(&mut self, tag: Tag<'_>, range: Range<usize>) {
         let outer = self.style();
         let style = match &tag {
-            Tag::Strong | Tag::Heading { .. } | Tag::TableHead => outer.bold(),
-            Tag::Emphasis => outer.italic(),
-            // Without styles, struck text would pass for meant, so it keeps its tildes.
-            Tag::Strikethrough => {
-                self.add(if console::colors_enabled() { "" } else { "~~" }, &outer);
-                outer.strikethrough()
+            Tag::Heading { .. } | Tag::TableHead => outer.bold(),
+            Tag::Strong | Tag::Emphasis | Tag::Strikethrough => {
+                self.start_emphasis(&tag, range.clone())
             }
             Tag::Link { .. } | Tag::Image { .. } => outer.underlined(),
             _ => outer,
@@ -163,6 +169,23 @@ impl Writer<'_> {
         self.styles.push(style);
     }
 
+    fn start_emphasis(&mut self, tag: &Tag<'_>, range: Range<usize>) -> Style {
+        let (source, outer) = (self.source, self.style());
+        let marked = &source[range.clone()];
+        let (length, style) = match tag {
+            Tag::Strong => (2, outer.clone().bold()),
+            Tag::Emphasis => (1, outer.clone().italic()),
+            _ => (1 + usize::from(marked.starts_with("~~")), outer.clone().strikethrough()),
+        };
+        // Without styles, struck text would pass for meant, so it keeps its tildes.
+        let is_kept = literal::is_in_word(source, range)
+            || matches!(tag, Tag::Strikethrough) && !console::colors_enabled();
+        let mark = marked.get(..length).filter(|_| is_kept).unwrap_or_default();
+        self.add(mark, &outer);
+        self.marks.push(mark);
+        if is_kept { outer } else { style }
+    }
+
     fn end(&mut self, tag: TagEnd) {
         self.styles.pop();
         match tag {
@@ -190,7 +213,10 @@ impl Writer<'_> {
                 }
                 _ => {}
             },
-            TagEnd::Strikethrough if !console::colors_enabled() => self.add("~~", &self.style()),
+            TagEnd::Strong | TagEnd::Emphasis | TagEnd::Strikethrough => {
+                let mark = self.marks.pop().unwrap_or_default();
+                self.add(mark, &self.style());
+            }
             _ => {}
         }
     }

@@ -4,6 +4,7 @@
 //! a line is given out for good only when nothing can change it, and until then it is redrawn.
 
 mod layout;
+mod literal;
 mod styled;
 mod table;
 #[cfg(test)]

@@ -70,11 +70,14 @@ impl Attacher {
 
     /// Attaches a text that is nothing but paths, however it was written. False if one is bad.
     pub(super) fn attach_whole_text(&mut self, composer: &mut Composer) -> bool {
+        if composer.editor.buffer().is_literal {
+            return true;
+        }
         let text = composer.editor.buffer().text();
         let Some(pieces) = pasting::attachments(&self.ingest, text) else { return true };
         let is_good = !pieces.iter().any(|it| matches!(it, Piece::Image(image) if image.is_err()));
         let (all, labels) = (0..text.len(), self.add(pieces, composer));
-        composer.editor.replace(all, &labels);
+        composer.editor.attach(all, &labels);
         is_good
     }
 
@@ -91,9 +94,14 @@ impl Attacher {
         let images = self.ingest.records(pasting::records_of(file, self.ingest.convert));
         match self.add(images.into_iter().map(Into::into).collect(), composer) {
             label if label.is_empty() => {}
-            label => drop(composer.editor.replace(range, &label)),
+            label => composer.editor.attach(range, &label),
         }
         true
+    }
+
+    /// Whether an image was refused, and the user has not seen that yet.
+    pub(super) fn has_unseen_refusal(&self) -> bool {
+        self.results.iter().any(Result::is_err)
     }
 
     /// A small picture over each caption, or the caption alone where colour is off.
@@ -138,7 +146,7 @@ impl Attacher {
         composer.editor.insert(text);
         let space = |has_space: bool| if has_space { " " } else { "" };
         let labels = [space(text.starts_with(' ')), &labels, space(text.ends_with(' '))].concat();
-        composer.editor.replace(start..start + text.len(), &labels);
+        composer.editor.attach(start..start + text.len(), &labels);
     }
 
     /// Returns the text that stands for `pieces`. A bad image adds nothing to it.

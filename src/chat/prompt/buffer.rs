@@ -11,6 +11,8 @@ pub struct Buffer {
     text: String,
     /// A byte offset, never inside a label.
     cursor: usize,
+    /// The text is meant as text, so Enter does not attach it even if it is nothing but paths.
+    pub is_literal: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +32,11 @@ pub enum Motion {
 impl Buffer {
     pub fn new(text: String, cursor: usize) -> Self {
         let cursor = text.floor_char_boundary(cursor);
-        Self { cursor: labels::around(&text, cursor).map_or(cursor, |label| label.end), text }
+        Self {
+            cursor: labels::around(&text, cursor).map_or(cursor, |label| label.end),
+            text,
+            is_literal: false,
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -61,7 +67,8 @@ impl Buffer {
     pub fn replace(&mut self, range: Range<usize>, new: &str) -> String {
         let (old, mut text) = (self.text[range.clone()].to_owned(), std::mem::take(&mut self.text));
         text.replace_range(range.clone(), new);
-        *self = Self::new(text, range.start + new.len());
+        let is_literal = self.is_literal && !text.trim().is_empty();
+        *self = Self { is_literal, ..Self::new(text, range.start + new.len()) };
         old
     }
 
@@ -104,10 +111,10 @@ impl Buffer {
     }
 }
 
-/// With the cursor at the end.
+/// Text that was entered before, when what it had to attach was attached. The cursor is at its end.
 impl From<String> for Buffer {
     fn from(text: String) -> Self {
-        Self { cursor: text.len(), text }
+        Self { cursor: text.len(), is_literal: !text.is_empty(), text }
     }
 }
 

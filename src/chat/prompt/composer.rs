@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::buffer::Buffer;
 use super::editor::Editor;
 use crate::chat::commands::Command;
 use crate::chat::labels;
+use crate::chat::turn::words_of;
+use crate::paste::mentioned_paths;
 use crate::records::{Attachment, Image, Role};
 use crate::store::{Archive, Conversation, Draft, DraftFile, with_hash};
 
@@ -18,6 +20,8 @@ pub struct Composer {
     /// A message that is not in the prompt: it made room for a command, or has no answer yet.
     aside: Buffer,
     images: BTreeMap<u32, Image>,
+    /// Files that a question which was taken back names, and that the user never typed.
+    piped_paths: Vec<PathBuf>,
     last_number: u32,
     archive: Archive,
     /// The draft's key while its conversation has no id.
@@ -35,6 +39,7 @@ impl Composer {
             queue: VecDeque::new(),
             aside: Buffer::default(),
             images: BTreeMap::new(),
+            piped_paths: Vec::new(),
             last_number: 0,
             archive: archive.clone(),
             file: archive.draft(&key),
@@ -51,10 +56,15 @@ impl Composer {
         self.save();
         self.key = conversation.id().unwrap_or(&self.directory_key).into();
         self.file = self.archive.draft(&self.key);
-        let Draft { text, cursor, aside, images } = self.file.load();
+        let Draft { text, cursor, aside, images, is_literal, piped_paths } = self.file.load();
+        self.piped_paths.retain(|_| !queue.is_empty());
+        self.piped_paths.extend(piped_paths);
+        self.editor.own_lines = [&text, &aside].map(|line| line.trim().to_owned()).into();
         self.images = images.into_iter().map(|image| (image.number(), image)).collect();
         self.last_number = 0;
-        self.editor.start(Buffer::new(text, cursor));
+        let mut buffer = Buffer::new(text, cursor);
+        buffer.is_literal = is_literal;
+        self.editor.start(buffer);
         // A chat that was killed late in a turn could not note that its question was stored.
         let last_question = conversation.history().rfind(|message| message.role == Role::User);
         let is_stored = last_question.is_some_and(|question| question.text() == aside.trim());
@@ -83,7 +93,10 @@ impl Composer {
             self.editor.start(renumbered(self.editor.draft().text()).into());
             self.aside = renumbered(self.aside.text()).into();
             self.queue.iter_mut().for_each(|line| *line = renumbered(line));
+            self.editor.own_lines.retain(|line| renumbered(line) == *line);
         }
+        let questions = conversation.history().filter(|message| message.role == Role::User);
+        self.editor.own_lines.extend(questions.map(words_of));
         let key = conversation.id().filter(|id| *id != self.key);
         let left = key.map(|key| {
             self.key = key.into();
@@ -104,7 +117,9 @@ impl Composer {
             cursor += self.editor.draft().cursor();
         }
         let aside = self.aside.text().into();
-        self.file.save(Draft { text, cursor, aside, images: self.unsent_images() });
+        let is_literal = self.editor.draft().is_literal || !self.queue.is_empty();
+        let (images, piped_paths) = (self.unsent_images(), self.piped_paths.clone());
+        self.file.save(Draft { text, cursor, aside, images, is_literal, piped_paths });
     }
 
     /// Gives `image` the next number.
@@ -120,7 +135,9 @@ impl Composer {
     }
 
     /// Sets aside a question that has left the conversation, with a label for each image.
-    pub fn adopt(&mut self, mut text: String, images: Vec<Image>) {
+    /// Of the files that it names, the user typed only `typed`.
+    pub fn adopt(&mut self, mut text: String, images: Vec<Image>, typed: &[PathBuf]) {
+        self.piped_paths.extend(files_in(&text).filter(|file| !typed.contains(file)));
         for image in images {
             if labels::numbers(&text).all(|number| number != image.number()) {
                 text = format!("{text} {}", image.label()).trim_start().into();
@@ -128,6 +145,15 @@ impl Composer {
             self.images.insert(image.number(), image);
         }
         self.put_aside(text);
+    }
+
+    pub fn names_piped_path(&self, text: &str) -> bool {
+        !self.piped_paths.is_empty() && files_in(text).any(|file| self.piped_paths.contains(&file))
+    }
+
+    /// The files that `text` names in the user's own words.
+    pub fn typed_paths(&self, text: &str) -> Vec<PathBuf> {
+        files_in(text).filter(|file| !self.piped_paths.contains(file)).collect()
     }
 
     pub fn image(&self, number: u32) -> Option<&Image> {
@@ -180,6 +206,9 @@ impl Composer {
     /// The message that was set aside is in the conversation now, and so are its images.
     pub fn mark_sent(&mut self) {
         labels::numbers(take(&mut self.aside).text()).for_each(|it| drop(self.images.remove(&it)));
+        if !self.texts().any(|text| self.names_piped_path(text)) {
+            self.piped_paths.clear();
+        }
     }
 
     /// Puts the lines that waited for an answer back in the prompt.
@@ -195,6 +224,12 @@ impl Composer {
         let queued = self.queue.iter().map(String::as_str);
         [self.aside.text(), self.editor.draft().text()].into_iter().chain(queued)
     }
+}
+
+/// In the form in which a conversation keeps them.
+fn files_in(text: &str) -> impl Iterator<Item = PathBuf> {
+    let files = mentioned_paths(text).into_iter().flat_map(|it| it.path.canonicalize());
+    files.filter(|file| file.to_str().is_some())
 }
 
 fn is_same(one: &Image, other: &Image) -> bool {

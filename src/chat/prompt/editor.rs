@@ -1,6 +1,6 @@
 //! Editing the prompt's text, with undo and earlier input.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -9,6 +9,7 @@ use rustyline::history::{FileHistory, History, SearchDirection};
 
 use super::buffer::{Buffer, Motion};
 use super::keys::Edit;
+use crate::chat::labels;
 use crate::store::private;
 
 const MAX_HISTORY: usize = 1000;
@@ -21,6 +22,8 @@ pub struct Editor {
     history: FileHistory,
     history_file: PathBuf,
     recall: Option<Recall>,
+    /// The earlier lines whose labels were numbered in the present conversation.
+    pub own_lines: HashSet<String>,
 }
 
 /// Earlier input is in the prompt, and is not edited yet.
@@ -37,8 +40,8 @@ impl Editor {
     pub fn new(history_file: PathBuf) -> Self {
         let mut history = FileHistory::with_config(&Config::default());
         let _ = history.set_max_len(MAX_HISTORY).and_then(|()| history.load(&history_file));
-        let (buffer, undo, cut) = Default::default();
-        Self { buffer, undo, cut, history, history_file, recall: None }
+        let (buffer, undo, cut, own_lines) = Default::default();
+        Self { buffer, undo, cut, history, history_file, recall: None, own_lines }
     }
 
     pub fn buffer(&self) -> &Buffer {
@@ -63,6 +66,7 @@ impl Editor {
 
     /// Best effort: storage never gets in the way of sending.
     pub fn remember(&mut self, line: &str) {
+        self.own_lines.insert(line.into());
         let _ = self.history.add(line);
         let _ = self.history_file.parent().map(private::create_dir);
         let _ = self.history.append(&self.history_file);
@@ -80,6 +84,12 @@ impl Editor {
             self.recall = None;
         }
         self.buffer.replace(range, new)
+    }
+
+    /// Puts labels in the place of paths. Undo gives the paths back, to stay text.
+    pub fn attach(&mut self, paths: Range<usize>, labels: &str) {
+        self.replace(paths, labels);
+        self.undo.back_mut().into_iter().for_each(|earlier| earlier.is_literal = true);
     }
 
     pub fn apply(&mut self, edit: Edit) {
@@ -143,7 +153,9 @@ impl Editor {
         match entry {
             Some(entry) => {
                 self.start_recall().index = index;
-                self.buffer = entry.into();
+                // Another conversation's number may mean a different image here.
+                let is_own = self.own_lines.contains(&entry);
+                self.buffer = if is_own { entry } else { labels::detached(&entry) }.into();
             }
             None => self.stop_recall(),
         }

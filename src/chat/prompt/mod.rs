@@ -118,11 +118,20 @@ impl Prompt {
         };
         // A stop that came too late for this work is not meant for the next.
         self.screen.hang_up.notified().now_or_never();
+        self.close();
+        // What was entered meanwhile counted on its images.
+        if self.attacher.has_unseen_refusal() {
+            self.composer.unqueue();
+        }
+        outcome
+    }
+
+    /// Takes the prompt and the status off the screen.
+    pub fn close(&mut self) {
         self.inquiries.dismiss();
         self.set_busy(false);
         self.screen.set_prompt(Frame::default());
         self.screen.end_line();
-        outcome
     }
 
     /// As `during`, for work that does not itself heed `hang_up`.
@@ -259,7 +268,10 @@ impl Prompt {
         self.show_attached();
         let editor = &mut self.composer.editor;
         let line = is_sendable.then(|| editor.start(Buffer::default()).text().trim().to_owned())?;
-        editor.remember(&line);
+        // Recalled, it would pass for typed.
+        if !self.composer.names_piped_path(&line) {
+            self.composer.editor.remember(&line);
+        }
         Some(Input::Line(line))
     }
 

@@ -114,3 +114,25 @@ fn what_vision_reported_is_shown_briefly_and_in_full_on_request() {
     assert!(!terminal.shows("  It starts [2J so.").screen().contains("Finis."));
     terminal.start(&[], &["-c"]).ready().enters("/report", "Finis.");
 }
+
+#[test]
+fn a_line_whose_image_was_refused_during_an_answer_returns_to_the_prompt() {
+    let (release, released) = mpsc::channel();
+    let released = Mutex::new(released);
+    let rig = Rig::start(move |_| released.lock().unwrap().recv().unwrap_or_default());
+    let bad = rig.write("bad.png", "").display().to_string();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.types("one\rwhat ").has_prompt("what").pastes(&bad).types("\r").shows("↳ what");
+    release.send(Reply::text("first")).unwrap();
+    terminal.shows("hint:").ready().has_prompt("what");
+    assert_eq!(rig.server.count(), 1);
+}
+
+#[test]
+fn marks_inside_a_word_are_shown_as_written() {
+    let kept = r"2*3*4, 2**3**4, (a+b)*(c)*(d), __init__.py, src/*/a/*.rs, C:\Users\*.png, \(x\)";
+    let paragraphs = kept.replace(", ", "\n\n");
+    let rig = Rig::script([Reply::text(&format!("{paragraphs}\n\n**a**/*b*. 用Go**很快**吗 \\*"))]);
+    let Some(terminal) = Terminal::new(&rig) else { return };
+    terminal.start(&[], &["hi"]).shows(&format!("{paragraphs}\n\na/b. 用Go很快吗 *"));
+}

@@ -217,3 +217,32 @@ fn a_draft_that_cannot_be_read_is_left_alone() {
     terminal.enters("more", "more\nok");
     assert_eq!(fs::read_to_string(newer).unwrap(), r#"{"version":2}"#);
 }
+
+#[test]
+fn a_signal_leaves_time_for_the_last_save() {
+    for signal in [rustix::process::Signal::HUP, rustix::process::Signal::TERM] {
+        let rig = Rig::script([Reply::text("first"), Reply::status(200, "").hanging()]);
+        let blocker = rig.write(rig.data.join("conversations"), "in the folder's way");
+        let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+        terminal.enters("one", "first").types("unanswered\r");
+        wait_until(|| rig.server.count() == 2);
+        fs::remove_file(blocker).unwrap();
+        terminal.ends_by(signal).exits(2);
+        let shown = rig.wave(&["history", "show"]).text().to_owned();
+        assert!(shown.contains("first") && !shown.contains("unanswered"), "{shown}");
+    }
+}
+
+#[test]
+fn closing_the_window_leaves_nothing_of_a_chat_that_is_not_saved() {
+    let rig = Rig::new();
+    let has_input = || {
+        let mut files = walkdir::WalkDir::new(&rig.tmp).into_iter().flatten();
+        files.any(|file| file.file_name() == "input-history" || file.file_name() == "draft.json")
+    };
+    let Some(terminal) = Terminal::chat(&rig, &["--no-save"]) else { return };
+    terminal.enters("sent", "\nok").types("unsent").has_prompt("unsent");
+    assert!(has_input());
+    drop(terminal);
+    wait_until(|| !has_input());
+}

@@ -130,3 +130,30 @@ fn with_convert_a_dropped_document_brings_every_page() {
     terminal.pastes(&path).shows("page 2").enters("", "\nok");
     assert_eq!(rig.server.last().holds("[Image page: 2 of 2]").sizes(), [(8, 6); 2]);
 }
+
+#[test]
+fn a_path_that_undo_gave_back_stays_text() {
+    let rig = Rig::start(|request| Reply::text(&format!("answer {}", request.number)));
+    let path = rig.write("a.png", png(4, 4, 1)).display().to_string();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.pastes(&path).has_prompt("[Image #1]").presses("C-_").has_prompt(&path);
+    terminal.enters("", "answer 0").presses("Up").has_prompt(&path).enters("", "answer 1");
+    terminal.pastes(&path).has_prompt("[Image #2]").presses("C-_").has_prompt(&path);
+    terminal.presses("C-d").has_exited().start(&[], &["-c"]).has_prompt(&path);
+    terminal.enters("", "answer 2");
+    assert!(rig.server.last().holds(&path).urls().is_empty());
+}
+
+#[test]
+fn a_label_that_is_recalled_from_another_conversation_means_no_image() {
+    let rig = Rig::start(|request| Reply::text(&format!("answer {}", request.number)));
+    let path = rig.write("a.png", png(4, 4, 1)).display().to_string();
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.pastes(&path).enters(" one", "answer 0").enters("/new", "new conversation");
+    terminal.pastes(&path).enters(" two", "answer 1");
+    for _ in 0..2 {
+        terminal.presses("Up").has_prompt("[Image #1] two");
+        terminal.presses("Up Up").has_prompt("[Image not attached] one").kill();
+        terminal.start(&[], &["-c"]).shows("2 messages").ready();
+    }
+}

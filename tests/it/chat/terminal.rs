@@ -49,9 +49,13 @@ impl<'a> Terminal<'a> {
     }
 
     pub fn kill(&self) -> &Self {
+        self.ends_by(rustix::process::Signal::KILL)
+    }
+
+    pub fn ends_by(&self, signal: rustix::process::Signal) -> &Self {
         let pid = self.tmux(&["display", "-p", "#{pane_pid}"]).trim().parse().unwrap();
         let pid = rustix::process::Pid::from_raw(pid).unwrap();
-        rustix::process::kill_process(pid, rustix::process::Signal::KILL).unwrap();
+        rustix::process::kill_process(pid, signal).unwrap();
         self.has_exited()
     }
 

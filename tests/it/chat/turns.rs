@@ -122,3 +122,38 @@ fn vision_sees_a_dropped_thumbnail_that_is_gone_by_the_time_of_the_question() {
     terminal.enters("", "It is a bird.");
     assert_eq!(rig.server.body(1).images(), [png(6, 6, 2)]);
 }
+
+#[test]
+fn a_retry_that_is_stopped_or_killed_leaves_the_earlier_answer() {
+    let partial = Reply::unfinished([json!({"content": "partial"})]).hanging();
+    let hanging = Reply::status(200, "").hanging();
+    let rig = Rig::script([Reply::text("first"), partial, Reply::read("a.txt"), hanging]);
+    rig.write("a.txt", "notes");
+    let Some(terminal) = Terminal::chat(&rig, &[]) else { return };
+    terminal.enters("hi", "first").types("/retry\r").shows("partial");
+    terminal.presses("Escape").shows("earlier answer stands").has_prompt("").types("/retry\r");
+    wait_until(|| rig.server.count() == 4);
+    terminal.kill();
+    let shown = rig.wave(&["history", "show"]).text().to_owned();
+    assert!(shown.contains("first") && !shown.contains("partial"), "{shown}");
+}
+
+#[test]
+fn undo_does_not_let_piped_text_name_a_file() {
+    let rig = Rig::start(|request| match request.body.roles().last() {
+        Some(&"user") if request.number > 0 => {
+            Reply::read(request.body.text().split('%').nth(1).unwrap())
+        }
+        _ => Reply::text(&format!("answer {}", request.number)),
+    });
+    let secret = rig.write(rig.home.join("secret.txt"), "hunter2").display().to_string();
+    let piped = format!("%{secret}% {secret} end");
+    rig.command("wave").arg("-").write_stdin(piped).run().exits(0);
+    let Some(terminal) = Terminal::chat(&rig, &["-c"]) else { return };
+    terminal.enters("/undo", "taken back").kill();
+    terminal.start(&[], &["-c"]).shows(" end").enters(" edited", "answer 2").shows("piped in");
+    assert!(!rig.server.last().tool_results()[0].contains("hunter2"));
+    terminal.presses("Up").has_prompt("/undo").presses("C-u");
+    terminal.enters(&format!("read {secret}"), "answer 4");
+    assert!(rig.server.last().tool_results()[1].contains("hunter2"));
+}

@@ -74,3 +74,14 @@ fn a_conversation_that_an_idle_chat_has_open_is_not_removed() {
         rig.wave(&["history", "rm", &id]).exits(0);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_undone_question_leaves_the_input_history_too() {
+    let rig = Rig::new();
+    let Some(chat) = crate::chat::Terminal::chat(&rig, &[]) else { return };
+    chat.enters("secret", "\nok").enters("/undo", "taken back").enters("other", "other\nok");
+    chat.presses("C-d").has_exited();
+    rig.wave(&["history", "rm", &ids(&rig)[0]]).exits(0);
+    assert_eq!(read_text(rig.data.join("input-history")), "#V2\n/undo\n");
+}
