@@ -11,6 +11,7 @@ use tokio::sync::mpsc::Receiver;
 use super::Progress;
 use super::feed::{Task, Work};
 use super::in_order::{InOrder, Print};
+use super::interrupt::{interrupted, terminated};
 use super::outage::{Outage, Start};
 use crate::provider::{Blame, Unanswered};
 use crate::records::{Failure, Image};
@@ -82,7 +83,7 @@ impl<'a> Batch<'a> {
         ask: impl AsyncFn(&Key, Image) -> Verdict,
     ) -> anyhow::Result<Ending> {
         let (ask, mut in_flight) = (&ask, FuturesUnordered::new());
-        let mut interrupt = tokio::signal::ctrl_c().boxed();
+        let mut interrupt = interrupted().boxed();
         let mut is_fed = false;
         let ending = loop {
             let running = in_flight.len();
@@ -107,7 +108,7 @@ impl<'a> Batch<'a> {
                     }
                 },
                 Some(answered) = in_flight.next() => self.receive(answered),
-                Ok(()) = &mut interrupt => break Ok(Ending::Interrupted),
+                () = &mut interrupt => break Ok(Ending::Interrupted),
             };
             let checked = step.and_then(|()| self.results.check()).map_err(anyhow::Error::from);
             if let Err(error) = checked.and_then(|()| self.print(InOrder::print_due)) {
@@ -146,7 +147,7 @@ impl<'a> Batch<'a> {
     }
 
     fn receive(&mut self, answered: Answered) -> Result<(), Failure> {
-        let Answered { subject, verdict, start } = answered;
+        let Answered { mut subject, verdict, start } = answered;
         let image = subject.key.image.clone();
         match verdict {
             Verdict::Described(description) => {
@@ -160,11 +161,12 @@ impl<'a> Batch<'a> {
                 self.results.defer(&subject);
             }
             Verdict::Failed(Unanswered { failure, blame }) => {
+                subject.server_failed = blame == Blame::Server;
                 match blame {
                     Blame::Settings | Blame::CannotSee => return Err(failure),
                     Blame::Request | Blame::Answer => self.outage.note_answer(),
-                    // An image that has failed before proves nothing, and must not stop each rerun.
-                    Blame::Server if self.results.has_failed(&subject) => {}
+                    // An image that it failed on before proves nothing, and must not stop each rerun.
+                    Blame::Server if self.results.has_failed_server(&subject) => {}
                     Blame::Server | Blame::Unreachable => self.outage.note_failure(start),
                 }
                 if self.outage.is_certain() {
@@ -203,7 +205,13 @@ impl<'a> Batch<'a> {
         in_flight: impl Stream<Item = Answered>,
         grace: Duration,
     ) -> Result<(), Failure> {
-        let patience = tokio::time::timeout(grace, tokio::signal::ctrl_c());
+        let patience = tokio::time::timeout(grace, async {
+            tokio::select! {
+                Ok(()) = tokio::signal::ctrl_c() => {}
+                // These often come twice, as from a terminal and its shell, so they show no haste.
+                () = terminated().then(|()| tokio::time::sleep(SHORT_GRACE)) => {}
+            }
+        });
         let mut late = std::pin::pin!(in_flight.take_until(patience));
         while let Some(answered) = late.next().await {
             if matches!(answered.verdict, Verdict::Described(_)) {

@@ -1,12 +1,12 @@
 //! From the selected inputs to fitted images, a little ahead of the requests.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::mpsc;
-use std::thread;
+use std::{iter, thread};
 
 use tokio::sync::mpsc::{Receiver, channel};
 
-use super::identity::{Identifier, Stamp, checksum};
+use super::identity::{Identifier, Stamp, checksum, is_whole_original};
 use super::{Progress, Selection};
 use crate::filters::Ingest;
 use crate::images;
@@ -21,6 +21,8 @@ const INLINE_AHEAD: usize = 4;
 const FITTED_AHEAD: usize = 16;
 
 type Inputs = Box<dyn Iterator<Item = Input> + Send>;
+/// A task that is not fitted yet, and the state of its file when that was hashed.
+type Unfitted = (Task, Option<Stamp>);
 
 /// One input, and what there is to do for it.
 pub struct Task {
@@ -42,6 +44,8 @@ pub struct Feed {
     pub job: Job,
     /// The images that need no call.
     pub described: HashSet<Digest>,
+    /// The images that failed in earlier runs. The longer ago, the lower the number.
+    pub failed: HashMap<Digest, u64>,
     /// The feed ends before the image that would need one call more than this.
     pub limit: Option<u64>,
     pub progress: Progress,
@@ -72,49 +76,122 @@ impl Feed {
         receiver
     }
 
-    /// The tasks in input order, not fitted yet.
-    fn tasks(self) -> impl Iterator<Item = (Task, Option<Stamp>)> + Send {
-        let Self { selection, job, mut described, mut limit, progress } = self;
-        let mut identifier = Identifier::new(selection.convert);
+    /// The tasks in input order, but for the retries under a limit, which come last.
+    fn tasks(self) -> impl Iterator<Item = Unfitted> + Send {
+        let Self { selection, job, described, failed, limit, progress } = self;
+        let identifier = Identifier::new(selection.convert);
         let inputs = counted(selection, progress.clone());
         let inputs = if limit.is_some() { inputs } else { read_ahead(inputs) };
-        inputs.enumerate().map_while(move |(position, input)| {
-            let (path, extra, key) = (None, Extra::new(), job.key());
-            let mut subject = Subject { position, path, key, extra };
-            let mut image = match input {
-                Input::Image(image, _) => image,
-                Input::Bad(failure) => return Some(failed(subject, failure, Work::Failed)),
-                Input::Upstream(failure) => return Some(failed(subject, failure, Work::Upstream)),
-            };
-            let stamp = image.source_file().filter(|_| image.data.is_none()).map(Stamp::of);
-            let digest = match identifier.identify(&mut image, &mut subject) {
-                Ok(digest) => digest,
-                Err(failure) => return Some((Task { subject, work: Work::Failed(failure) }, None)),
-            };
-            if described.contains(&digest) {
-                return Some((Task { subject, work: Work::Reuse }, None));
-            }
-            // A file that is plainly bad costs no call, so it does not count towards the limit.
-            let is_sound = || {
-                identifier.will_convert(&image)
-                    || images::load(&image).and_then(|data| images::inspect(&data)).is_ok()
-            };
-            match limit.as_mut().filter(|_| is_sound()) {
-                Some(0) => {
-                    progress
-                        .update(|tally| (tally.images, tally.is_limited) = (position as u64, true));
-                    return None;
+        let mut inputs = inputs.enumerate().fuse();
+        let retries = BTreeMap::new();
+        let mut sorter =
+            Sorter { identifier, job, described, failed, left: limit, retries, is_limited: false };
+        let (mut given, mut is_full) = (0, false);
+        let batches = iter::from_fn(move || {
+            let tasks = match if is_full { None } else { inputs.next() } {
+                Some((position, input)) => {
+                    let tasks = sorter.sort(position, input);
+                    is_full = tasks.is_none();
+                    Some(tasks.unwrap_or_default())
                 }
-                Some(left) => *left -= 1,
+                None => sorter.next_retry(),
+            };
+            match &tasks {
+                Some(tasks) => given += tasks.len() as u64,
+                None if sorter.is_limited => {
+                    progress.update(|tally| (tally.images, tally.is_limited) = (given, true));
+                }
                 None => {}
             }
-            described.insert(digest);
-            Some((Task { subject, work: Work::Describe(image.into()) }, stamp))
-        })
+            tasks
+        });
+        batches.flatten()
     }
 }
 
-fn failed(subject: Subject, failure: Failure, work: fn(Failure) -> Work) -> (Task, Option<Stamp>) {
+/// Decides what each input needs.
+struct Sorter {
+    identifier: Identifier,
+    job: Job,
+    described: HashSet<Digest>,
+    failed: HashMap<Digest, u64>,
+    /// The calls that the limit still allows.
+    left: Option<u64>,
+    /// Images that failed before, each with its twins. They get only the calls that the untried
+    /// ones leave, and take turns, or a few that always fail would use up every run.
+    retries: BTreeMap<u64, Vec<Unfitted>>,
+    /// The limit has left an image out.
+    is_limited: bool,
+}
+
+impl Sorter {
+    /// The tasks that are due now, or nothing if the limit allows no call for this input.
+    fn sort(&mut self, position: usize, input: Input) -> Option<Vec<Unfitted>> {
+        let (path, extra, key) = (None, Extra::new(), self.job.key());
+        let mut subject = Subject { position, path, key, extra, server_failed: false };
+        let due = |subject, work, stamp| Some(vec![(Task { subject, work }, stamp)]);
+        let mut image = match input {
+            Input::Image(image, _) => image,
+            Input::Bad(failure) => return Some(vec![failed(subject, failure, Work::Failed)]),
+            Input::Upstream(failure) => {
+                return Some(vec![failed(subject, failure, Work::Upstream)]);
+            }
+        };
+        let stamp = image.source_file().filter(|_| image.data.is_none()).map(Stamp::of);
+        let digest = match self.identifier.identify(&mut image, &mut subject) {
+            Ok(digest) => digest,
+            Err(failure) => return due(subject, Work::Failed(failure), None),
+        };
+        if self.described.contains(&digest) {
+            return due(subject, Work::Reuse, None);
+        }
+        // A smaller copy shows nothing that its original did not.
+        let is_described = |source: &mut Digest| self.described.contains(&*source);
+        if is_whole_original(&image)
+            && let Some(source) = subject.key.source.take_if(is_described)
+        {
+            subject.key.image = Some(source);
+            return due(subject, Work::Reuse, None);
+        }
+        // A file that is plainly bad costs no call, so it does not count towards the limit.
+        let is_sound = || {
+            self.identifier.will_convert(&image)
+                || images::load(&image).and_then(|data| images::inspect(&data)).is_ok()
+        };
+        match (self.left.filter(|_| is_sound()), self.failed.get(&digest)) {
+            (Some(left), Some(&turn)) => {
+                let twins = self.retries.entry(turn).or_default();
+                let work =
+                    if twins.is_empty() { Work::Describe(image.into()) } else { Work::Reuse };
+                twins.push((Task { subject, work }, stamp));
+                // Those that cannot get a call are not held in memory.
+                while self.retries.len() as u64 > left {
+                    self.retries.pop_last();
+                    self.is_limited = true;
+                }
+                return Some(Vec::new());
+            }
+            (Some(0), None) => {
+                self.is_limited = true;
+                return None;
+            }
+            (Some(left), None) => self.left = Some(left - 1),
+            (None, _) => {}
+        }
+        self.described.insert(digest);
+        due(subject, Work::Describe(image.into()), stamp)
+    }
+
+    fn next_retry(&mut self) -> Option<Vec<Unfitted>> {
+        let (_, twins) = self.retries.pop_first()?;
+        let left = self.left?.checked_sub(1);
+        self.is_limited |= left.is_none();
+        self.left = Some(left?);
+        Some(twins)
+    }
+}
+
+fn failed(subject: Subject, failure: Failure, work: fn(Failure) -> Work) -> Unfitted {
     let subject = Subject { path: failure.path.clone(), extra: failure.extra.clone(), ..subject };
     (Task { subject, work: work(failure) }, None)
 }

@@ -98,6 +98,15 @@ impl Identifier {
     }
 }
 
+/// Whether `image` is all of the file at its path, only fitted.
+pub fn is_whole_original(image: &Image) -> bool {
+    let (Some(original), Some(path)) = (image.original, &image.path) else { return false };
+    let alters = |change: &Change| matches!(change, Change::Cropped | Change::Other(_));
+    (image.region, image.page, image.frame) == (None, None, None)
+        && !image.changes.iter().any(alters)
+        && fs::metadata(path).is_ok_and(|file| file.len() == original.bytes)
+}
+
 /// A file's length and time of change. It is read once for its digest and again to be fitted, and
 /// a change in between must not put one image's description under another's digest.
 #[derive(PartialEq)]

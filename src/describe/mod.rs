@@ -9,6 +9,7 @@ mod describer;
 mod feed;
 mod identity;
 mod in_order;
+mod interrupt;
 mod outage;
 mod progress;
 mod schema;
@@ -17,7 +18,7 @@ mod select;
 pub use self::batch::{Batch, Ending, Verdict};
 pub use self::describer::{DEFAULT_PROMPT, Describer, unusable_answer};
 pub use self::feed::Feed;
-
+pub use self::interrupt::interrupted;
 pub use self::progress::{Progress, Tally};
 pub use self::schema::Schema;
 pub use self::select::{Exclusions, Selection};

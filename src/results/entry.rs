@@ -11,7 +11,7 @@ use crate::records::{Extra, Failure, Usage};
 pub const VERSION: u32 = 1;
 
 /// The names that a result uses itself, so that an input's fields cannot have them.
-const OWN_FIELDS: [&str; 11] = [
+const OWN_FIELDS: [&str; 12] = [
     "model",
     "text",
     "json",
@@ -23,6 +23,7 @@ const OWN_FIELDS: [&str; 11] = [
     "key",
     "stale",
     "file_missing",
+    "server_failed",
 ];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -37,6 +38,9 @@ pub struct Entry {
     /// The last run found no file at the path.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub file_missing: bool,
+    /// The error is the server's own failure, which some servers give for an image they cannot take.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub server_failed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -69,18 +73,20 @@ pub struct Subject {
     pub key: Key,
     /// The input's own fields, which its result keeps.
     pub extra: Extra,
+    /// The server failed on it in this run.
+    pub server_failed: bool,
 }
 
 impl Entry {
     /// `outcome` as the result for `subject`.
     pub fn new(subject: Subject, mut outcome: Outcome) -> Self {
-        let Subject { path, key, mut extra, .. } = subject;
+        let Subject { path, key, mut extra, server_failed, .. } = subject;
         extra.retain(|name, _| !OWN_FIELDS.contains(&name.as_str()));
         match &mut outcome {
             Outcome::Description(own) => (own.path, own.extra) = (path, extra),
             Outcome::Error(own) => (own.path, own.extra) = (path, extra),
         }
-        Self { outcome, version: VERSION, key, stale: false, file_missing: false }
+        Self { outcome, version: VERSION, key, stale: false, file_missing: false, server_failed }
     }
 
     pub fn path(&self) -> Option<&Path> {

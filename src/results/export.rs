@@ -15,6 +15,10 @@ const BOM: &str = "\u{feff}";
 /// Excel's limits. It spills the rest of a longer cell into new rows, where it could be a formula.
 const MAX_CELL_UNITS: usize = 32_767;
 const MAX_COLUMNS: usize = 16_384;
+/// The digits that it keeps of a number.
+const EXACT_DIGITS: usize = 15;
+/// It shows and saves a number with more as `1.2E+11`.
+const SHOWN_DIGITS: usize = 11;
 
 /// What a column holds. They appear in this order.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -153,6 +157,9 @@ fn cell(value: &Value, cut: &mut usize) -> String {
     let is_scalar = |item: &Value| !item.is_array() && !item.is_object();
     let words = match value {
         Value::Null => return String::new(),
+        Value::Number(number) if !number.is_f64() && digits(&number.to_string()) > EXACT_DIGITS => {
+            return format!("'{number}");
+        }
         Value::Number(_) | Value::Bool(_) => return value.to_string(),
         Value::Array(items) if items.iter().all(is_scalar) => {
             items.iter().map(unquoted).collect::<Vec<_>>().join("; ").into()
@@ -162,7 +169,8 @@ fn cell(value: &Value, cut: &mut usize) -> String {
     let words = text::printable(&words);
     let first = words.chars().find(|c| !c.is_whitespace() && *c != '\u{feff}');
     let is_formula = first.is_some_and(|c| "=+-@＝＋－＠".contains(c));
-    let mut cell = if is_formula { format!("'{words}") } else { words.into() };
+    let mut cell =
+        if is_formula || would_change(&words) { format!("'{words}") } else { words.into() };
     let mut units = 0;
     let excess = cell.char_indices().find(|(_, c)| {
         units += c.len_utf16();
@@ -173,6 +181,17 @@ fn cell(value: &Value, cut: &mut usize) -> String {
         *cut += 1;
     }
     cell
+}
+
+/// Whether a spreadsheet would take `words` for a number, and then write that differently.
+fn would_change(words: &str) -> bool {
+    let (words, digits) = (words.trim(), digits(words));
+    let is_altered = |number: f64| digits > SHOWN_DIGITS || number.to_string() != words;
+    digits > 0 && words.parse().is_ok_and(is_altered)
+}
+
+fn digits(words: &str) -> usize {
+    words.bytes().filter(u8::is_ascii_digit).count()
 }
 
 fn unquoted(value: &Value) -> Cow<'_, str> {

@@ -147,7 +147,8 @@ impl Key {
         (self.page, self.region) == (other.page, other.region)
     }
 
-    fn file(&self) -> Option<&Digest> {
+    /// The digest of the file that the image is, or is made from.
+    pub fn file(&self) -> Option<&Digest> {
         self.source.as_ref().or(self.image.as_ref())
     }
 }

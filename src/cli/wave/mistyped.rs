@@ -30,7 +30,7 @@ pub fn refuse(words: &[String]) -> Result<(), Failure> {
     let wave = super::Args::command();
     let (message, meant) = if wave.find_subcommand(first).is_some() {
         (format!("`{first}` is a subcommand, so flags go after it"), format!("wave {first} ..."))
-    } else if let Some(meant) = meant_by(first, &wave).filter(|_| reads_as_arguments(&words[1..])) {
+    } else if let Some(meant) = meant_by(first, &words[1..], &wave) {
         (format!("`{first}` is not a subcommand, and nothing was sent"), meant)
     } else {
         return Ok(());
@@ -43,18 +43,51 @@ fn follows_separator(word: &str) -> bool {
     env::args_os().skip(1).find(|arg| arg == "--" || arg == word).is_some_and(|arg| arg == "--")
 }
 
-fn meant_by(word: &str, wave: &Command) -> Option<String> {
+fn meant_by(word: &str, rest: &[String], wave: &Command) -> Option<String> {
     let word = word.to_lowercase();
-    let slips = if word.len() > 6 { 2 } else { 1 };
+    if let Some((_, meant)) = OTHER_TOOLS.iter().find(|(names, _)| names.contains(&word.as_str())) {
+        return reads_as_arguments(rest).then(|| (*meant).into());
+    }
+    let near = wave.get_subcommands().find(|command| is_near(&word, command));
+    let near = near.filter(|command| reads_as_arguments(rest) || takes(command, rest));
+    let near = near.map(|command| format!("wave {}", command.get_name()));
+    near.or_else(|| without_its_command(&word, rest, wave))
+}
+
+fn is_near(word: &str, command: &Command) -> bool {
+    let (name, slips) = (command.get_name(), if word.len() > 6 { 2 } else { 1 });
     // People seldom miss the first letter, and `rust` is no slip for `trust`.
-    let is_near = |name: &&str| {
-        name.chars().next() == word.chars().next()
-            && (word.len() > 3 && name.starts_with(&word)
-                || word.len() <= name.len() + slips && strsim::osa_distance(&word, name) <= slips)
+    name.chars().next() == word.chars().next()
+        && (word.len() > 3 && name.starts_with(word)
+            || word.len() <= name.len() + slips && strsim::osa_distance(word, name) <= slips)
+}
+
+/// `histroy serach foo` has two slips, and `descibe shots` may name a folder that is not here.
+fn takes(command: &Command, rest: &[String]) -> bool {
+    let is_action = |word: &String| command.get_subcommands().any(|it| is_near(word, it));
+    rest.first().is_some_and(is_action) || (command.get_name() == "describe" && rest.len() == 1)
+}
+
+/// `prune` and `search foo r.jsonl` lack only `results`, but `list ten birds` is a question.
+fn without_its_command(word: &str, rest: &[String], wave: &Command) -> Option<String> {
+    let is_id = |id: &str| {
+        id.bytes().all(|c| c.is_ascii_hexdigit()) && id.bytes().any(|c| c.is_ascii_digit())
     };
-    let other = OTHER_TOOLS.iter().find(|(names, _)| names.contains(&word.as_str()));
-    let near = || wave.get_subcommands().map(Command::get_name).find(is_near);
-    other.map(|(_, command)| (*command).into()).or_else(|| Some(format!("wave {}", near()?)))
+    let commands: &[&str] = match rest {
+        [] => &["results", "history"],
+        [.., last] if last.ends_with(".jsonl") => &["results"],
+        [id] if id.len() > 3 && is_id(id) => &["history"],
+        _ => &[],
+    };
+    let with_action = commands.iter().find_map(|name| {
+        let mut actions = wave.find_subcommand(name)?.get_subcommands().map(Command::get_name);
+        let is_meant = |action: &&str| {
+            *action == word
+                || !rest.is_empty() && word.len() > 4 && strsim::osa_distance(word, action) == 1
+        };
+        Some(format!("wave {name} {}", actions.find(is_meant)?))
+    });
+    with_action.or_else(|| (word == "list" && rest.is_empty()).then(|| "wave history".into()))
 }
 
 /// `histroy list` and `descibe shots/` are commands, but `histroy of Rome` is a question.

@@ -68,9 +68,8 @@ impl RequestFiles {
         Self { folder: folder.into(), format, fields }
     }
 
-    /// Makes the folder, and removes this job's earlier requests, which would be paid for again.
-    /// Gives the number of those files.
-    pub fn prepare(&self, ids: &Ids) -> Result<usize, Failure> {
+    /// Makes the folder, and gives the files of this job's earlier requests.
+    pub fn prepare(&self, ids: &Ids) -> Result<Vec<PathBuf>, Failure> {
         let failed = |error| self.unwritable(&error);
         private::create_dir(&self.folder).map_err(failed)?;
         let mut earlier = Vec::new();
@@ -88,8 +87,12 @@ impl RequestFiles {
             }
             earlier.push(path);
         }
-        earlier.iter().try_for_each(fs::remove_file).map_err(failed)?;
-        Ok(earlier.len())
+        Ok(earlier)
+    }
+
+    /// Removes `earlier` requests, which would be paid for again.
+    pub fn remove(&self, earlier: &[PathBuf]) -> Result<(), Failure> {
+        earlier.iter().try_for_each(fs::remove_file).map_err(|error| self.unwritable(&error))
     }
 
     /// Writes as many files as it takes, each whole or not at all, and gives their number.

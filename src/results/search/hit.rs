@@ -1,9 +1,10 @@
 //! One description that matches.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::num::NonZero;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use serde::Deserialize;
@@ -92,8 +93,18 @@ impl Hit {
         let threads = thread::available_parallelism().map_or(1, NonZero::get);
         thread::scope(|scope| {
             for share in hits.chunks_mut(hits.len().div_ceil(threads).max(256)) {
-                scope.spawn(|| {
-                    share.iter_mut().for_each(|hit| hit.file_missing = is_missing(&hit.path));
+                scope.spawn(move || {
+                    // One look at a folder that is gone answers for all its files.
+                    let mut gone = HashMap::new();
+                    for Self { path, file_missing, .. } in share {
+                        let path: &Path = path;
+                        let folder = path.parent().filter(|it| !it.as_os_str().is_empty());
+                        let name = folder.map(Path::as_os_str);
+                        *file_missing = gone.get(&name) == Some(&true) || is_missing(path);
+                        if *file_missing {
+                            gone.entry(name).or_insert_with(|| folder.is_some_and(is_missing));
+                        }
+                    }
                 });
             }
         });

@@ -63,17 +63,28 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// The matches, best first. Those whose file is missing come after the others.
-    pub fn finish(self) -> Vec<Hit> {
+    /// The matches, best first, and their number. Those whose file is missing come after the
+    /// others. Some are left off once the `wanted` number have a file, which spares looking for theirs.
+    pub fn finish(self, wanted: usize) -> (Vec<Hit>, usize) {
         let mut hits: Vec<_> = self.hits.into_iter().flatten().collect();
-        Hit::look_for_files(&mut hits);
         // Scores are positive, so their bits order as they do.
-        hits.sort_by_cached_key(|hit| (hit.file_missing, Reverse(hit.score.to_bits())));
+        hits.sort_by_cached_key(|hit| Reverse(hit.score.to_bits()));
         if self.files > 1 {
             let mut seen = HashSet::new();
             hits.retain(|hit| seen.insert(hit.identity()));
         }
-        hits
+        let (count, mut checked, mut present) = (hits.len(), 0, 0);
+        while checked < count && present < wanted {
+            let end = checked.saturating_add(wanted.max(checked)).min(count);
+            Hit::look_for_files(&mut hits[checked..end]);
+            present += hits[checked..end].iter().filter(|hit| !hit.file_missing).count();
+            checked = end;
+        }
+        hits.truncate(checked);
+        if 0 < present && present < checked {
+            hits.sort_by_cached_key(|hit| hit.file_missing);
+        }
+        (hits, count)
     }
 
     fn read_line(&mut self, line: &Line<'_>, name: &Path) {

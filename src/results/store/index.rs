@@ -33,6 +33,7 @@ pub struct Flags {
     pub file_missing: bool,
 }
 
+#[derive(Clone)]
 pub struct Slot {
     pub span: Span,
     pub order: Order,
@@ -43,11 +44,14 @@ pub struct Slot {
     pub logged_flags: Flags,
     /// This run took its description from an identical image.
     pub is_copy: bool,
+    pub server_failed: bool,
 }
 
 #[derive(Default)]
 pub struct Index {
     pub slots: HashMap<Owner, Vec<Slot>>,
+    /// Earlier descriptions that this run replaced because their file now holds something else.
+    pub displaced: Vec<(PathBuf, Slot)>,
     resolved_folders: HashMap<PathBuf, PathBuf>,
 }
 
@@ -55,7 +59,24 @@ impl Slot {
     pub fn new(span: Span, order: Order, entry: &Entry) -> Self {
         let flags = Flags { stale: entry.stale, file_missing: entry.file_missing };
         let (kind, key) = (entry.kind(), entry.key.clone());
-        Self { span, order, kind, key, flags, logged_flags: flags, is_copy: false }
+        Self {
+            span,
+            order,
+            kind,
+            key,
+            flags,
+            logged_flags: flags,
+            is_copy: false,
+            server_failed: entry.server_failed,
+        }
+    }
+
+    pub fn is_earlier(&self) -> bool {
+        matches!(self.order, Order::Earlier(_))
+    }
+
+    pub fn is_earlier_description(&self) -> bool {
+        self.kind == Kind::Description && self.is_earlier()
     }
 }
 
@@ -73,6 +94,15 @@ impl Index {
             && let Some(unplaced) = self.slots.get_mut(&Owner::Image(image.clone()))
         {
             unplaced.retain(|old| old.key.job != new.key.job);
+        }
+        if let (Owner::File(path), Order::Input(_)) = (&owner, new.order) {
+            let displaced = self.slots.get(&owner).into_iter().flatten().filter(|old| {
+                old.is_earlier_description()
+                    && old.key.file() != new.key.file()
+                    && !old.key.has_image_of(&new.key)
+                    && old.key.fate(old.kind, &new.key, new.kind) == Fate::Replaced
+            });
+            self.displaced.extend(displaced.map(|old| (path.clone(), old.clone())));
         }
         let slots = self.slots.entry(owner).or_insert_with(|| Vec::with_capacity(1));
         let mut is_covered = false;

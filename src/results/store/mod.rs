@@ -1,13 +1,15 @@
 //! A batch's results: one for each image of each file, and none that was paid for is lost.
 //!
 //! New results are appended to a `log`, and an `index` knows which lines still count. Closing
-//! rewrites the `file` with only those. `missing` deals with images that are no longer there.
+//! rewrites the `file` with only those. `moves` follows renamed files, and `missing` deals with
+//! those that are no longer there.
 
 mod file;
 mod index;
 mod load;
 mod log;
 mod missing;
+mod moves;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -86,10 +88,17 @@ impl Results {
         &self.torn_lines
     }
 
-    /// Whether an earlier run tried `subject` and failed.
-    pub fn has_failed(&mut self, subject: &Subject) -> bool {
+    /// The images that have an error, by its place in the file. A run puts the results of its own
+    /// inputs last, so the image that was tried longest ago comes first.
+    pub fn failed(&self) -> HashMap<Digest, u64> {
+        let errors = self.index.in_order().into_iter().filter(|slot| slot.kind == Kind::Error);
+        errors.filter_map(|slot| Some((slot.key.image.clone()?, slot.span.start))).collect()
+    }
+
+    /// Whether the server failed on `subject` in an earlier run.
+    pub fn has_failed_server(&mut self, subject: &Subject) -> bool {
         let mut slots = self.index.slots_of(subject).iter();
-        slots.any(|slot| slot.kind == Kind::Error && slot.key.has_image_of(&subject.key))
+        slots.any(|slot| slot.server_failed && slot.key.has_image_of(&subject.key))
     }
 
     pub fn add(&mut self, subject: Subject, outcome: Outcome) -> Result<Span, Failure> {
@@ -100,7 +109,8 @@ impl Results {
 
     /// Files a description whose image has not been met yet.
     pub fn add_unplaced(&mut self, key: Key, description: Description) -> Result<(), Failure> {
-        let subject = Subject { position: 0, path: None, key, extra: Extra::new() };
+        let subject =
+            Subject { position: 0, path: None, key, extra: Extra::new(), server_failed: false };
         let entry = Entry::new(subject, Outcome::Description(description));
         self.append(&entry, Order::Earlier(self.log.length())).map(drop)
     }

@@ -15,6 +15,13 @@ fn a_mistyped_command_gets_a_suggestion_and_costs_nothing() {
         ("docter --json", "wave doctor"),
         ("mpc", "wave mcp"),
         ("trsut -- x", "wave trust"),
+        ("search foo r.jsonl", "wave results search"),
+        ("prune", "wave results prune"),
+        ("export", "wave results export"),
+        ("list", "wave history"),
+        ("show 3fa9", "wave history show"),
+        ("histroy serach foo", "wave history"),
+        ("descibe nosuch", "wave describe"),
         ("init", "wave setup"),
         ("keys set openai", "wave setup"),
         ("version", "wave --version"),
@@ -35,6 +42,8 @@ fn a_question_that_only_starts_like_a_command_is_asked() {
         &["rust"],
         &["pasta", "recipe"],
         &["hello"],
+        &["list", "ten", "birds"],
+        &["search", "algorithms"],
     ] {
         assert_eq!(rig.wave(words).exits(0).text(), "ok\n");
     }

@@ -178,3 +178,11 @@ fn the_responses_dialect_names_its_own_path() {
     file_answers(&rig, &[response(&requests[0], 200, body)], &[]).exits(0);
     assert_eq!(brief(&results(&rig)), ["0.png seen"]);
 }
+
+#[test]
+fn a_run_that_writes_no_request_leaves_the_earlier_ones() {
+    let rig = with_images(Rig::new(), 2);
+    describe(&rig, &["in", "-o", "out", "--requests", "rq"]).exits(0);
+    describe(&rig, &["nosuch", "-o", "out", "--requests", "rq"]).exits(1).says("files stay");
+    assert_eq!(read_text(rig.work.join("rq/requests-0001.jsonl")).lines().count(), 2);
+}

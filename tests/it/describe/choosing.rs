@@ -130,3 +130,15 @@ fn a_dry_run_estimates_the_tokens_of_what_would_be_sent() {
     describe(&rig, &["shot.png", "-o", "out"]).exits(0);
     assert_eq!(estimate(&["shot.png", "-o", "out"]), 0);
 }
+
+#[test]
+fn under_a_limit_untried_images_come_first_and_failed_ones_take_turns() {
+    let rig = with_images(Rig::start(|_| Reply::text("")), 5);
+    let tried = |run: usize| {
+        describe(&rig, &["in", "-o", "out", "--limit", "2"]).exits(1).says("more images remain");
+        let mut seeds: Vec<_> = rig.server.requests()[2 * run..].iter().map(seed_of).collect();
+        seeds.sort();
+        seeds
+    };
+    assert_eq!([0, 1, 2, 3].map(tried), [[0, 1], [2, 3], [0, 4], [1, 2]]);
+}

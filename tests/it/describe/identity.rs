@@ -128,3 +128,56 @@ fn each_page_has_a_result_and_resumes_without_its_converter() {
     describe(&rig, &["in", "--convert", "-o", "out"]).exits(0).says("2 already done");
     assert_eq!(rig.server.count(), 2);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_shrunk_copy_of_a_described_file_needs_no_call() {
+    let rig = Rig::new();
+    rig.write("a.png", png(2600, 40, 1));
+    describe(&rig, &["a.png", "-o", "out"]).exits(0);
+    shell(&rig, "wave-shrink a.png | wave describe -o out").exits(0).says("1 already done");
+    assert_eq!((records(&rig).len(), rig.server.count()), (1, 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn crops_follow_their_renamed_file() {
+    let rig = Rig::new();
+    rig.write("in/x.png", png(200, 200, 1));
+    let script = "wave-shrink --crop 0,0,99,99 in/x.png | wave describe -o out &&
+        mv in/x.png in/y.png && wave describe in -o out && wave results prune out";
+    shell(&rig, script).exits(0);
+    assert_eq!(brief(&results(&rig)), ["y.png ok", "y.png ok"]);
+    assert!(records(&rig)[0]["region"].is_object() && !results(&rig).contains("file_missing"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_record_follows_its_image_when_another_takes_the_old_name() {
+    let swap = "mv 0.png t; mv 1.png 0.png; mv t 1.png; wave describe . -o ../out";
+    let shift = "mv 1.png 2.png; mv 0.png 1.png; mv ../new 0.png; wave describe . -o ../out";
+    let one_by_one = |names| {
+        format!(
+            "mv 0.png 2.png; mv ../new 0.png; for n in {names}; do wave describe $n.png -o ../out; done"
+        )
+    };
+    for (script, names, calls) in [
+        (swap.into(), ["1.png", "0.png"], 2),
+        (shift.into(), ["1.png", "2.png"], 3),
+        (one_by_one("0 2"), ["2.png", "1.png"], 3),
+        (one_by_one("2 0"), ["2.png", "1.png"], 3),
+    ] {
+        let rig = with_images(Rig::start(by_seed), 2);
+        rig.write("new", png(4, 4, 9));
+        describe(&rig, &["in", "-o", "out"]).exits(0);
+        rig.write("out", results(&rig).replace(r#""text":"seed "#, r#""note":1,"text":"seed "#));
+        shell(&rig, &format!("cd in; {script}")).exits(0);
+        let records = records(&rig);
+        assert_eq!((records.len(), rig.server.count()), (calls, calls), "{script}");
+        for (seed, name) in names.iter().enumerate() {
+            let record = records.iter().find(|it| it["text"] == format!("seed {seed}")).unwrap();
+            assert!(record["path"].as_str().unwrap().ends_with(name), "{script}: {record}");
+            assert!(record["note"] == 1 && record["usage"]["total_tokens"] == 15, "{script}");
+        }
+    }
+}

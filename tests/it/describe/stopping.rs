@@ -108,3 +108,48 @@ fn an_interrupt_stops_the_report_and_leaves_nothing_of_it() {
     interrupt(&wave);
     assert_eq!((wave.wait().unwrap().code(), files_in(&rig.work).len()), (Some(130), 61));
 }
+
+#[test]
+fn a_dead_server_stops_a_batch_whose_images_were_refused_before() {
+    let is_dead = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&is_dead);
+    let rig = Rig::start(move |_| match flag.load(SeqCst) {
+        false => Reply::error(400, "no"),
+        true => Reply::error(502, "bad gateway").soon(),
+    });
+    let rig = with_images(rig, 12);
+    describe(&rig, &["in", "-o", "out"]).exits(1);
+    is_dead.store(true, SeqCst);
+    describe(&rig, &["in", "-o", "out"]).exits(2).says("every request now fails");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn termination_and_hang_up_keep_the_answers_under_way_and_nohup_still_holds() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    for (signal, setting, status, count) in [
+        (Signal::TERM, "--default-signal", 130, 1),
+        (Signal::HUP, "--default-signal", 130, 1),
+        (Signal::HUP, "--ignore-signal=HUP", 0, 2),
+    ] {
+        let (has_begun, is_sent) =
+            (Arc::new(AtomicBool::new(false)), Arc::new(AtomicBool::new(false)));
+        let flags = (Arc::clone(&has_begun), Arc::clone(&is_sent));
+        let rig = Rig::start(move |request| {
+            flags.0.store(true, SeqCst);
+            crate::support::wait_until(|| flags.1.load(SeqCst));
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            by_seed(request)
+        });
+        let rig = with_images(rig, 2);
+        let mut wave = rig.process("/usr/bin/env");
+        wave.arg(setting).arg(crate::support::Sandbox::binary("wave"));
+        wave.args(["describe", "in", "-j", "1", "-o", "out"]);
+        let mut wave = wave.stderr(std::process::Stdio::null()).spawn().unwrap();
+        crate::support::wait_until(|| has_begun.load(SeqCst));
+        kill_process(Pid::from_child(&wave), signal).unwrap();
+        is_sent.store(true, SeqCst);
+        assert_eq!((wave.wait().unwrap().code(), described(&rig)), (Some(status), count));
+    }
+}

@@ -45,3 +45,11 @@ fn a_models_words_never_become_a_formula() {
     let run = wave_results(&sandbox, &["export", "out"]).says("1 cell cut");
     assert!(run.text().contains(",\"a;=1\"") && rows(&sandbox)[2][1].chars().count() == 32_767);
 }
+
+#[test]
+fn digits_that_a_spreadsheet_would_change_are_kept_as_text() {
+    let answer = json!({"a": "007", "b": "1e5", "c": "123456789012", "d": 1234567890123456789_u64,
+        "e": "42", "f": 12.5, "g": "nan"});
+    let expected = ["'007", "'1e5", "'123456789012", "'1234567890123456789", "42", "12.5", "nan"];
+    assert_eq!(rows(&with_answers(&[("a.png", answer)]))[1][1..], expected);
+}

@@ -172,3 +172,14 @@ fn a_terminal_gets_a_table_in_which_words_stay_text() {
     assert!(table.contains("mZebra\u{1b}[0m") && table.contains("m斑马\u{1b}[0m"), "{table}");
     assert!(on_terminal("--show").contains('▀'));
 }
+
+#[test]
+fn a_limit_takes_the_best_whose_files_are_there() {
+    let names = ["gone/a.png", "gone/b.png", "c.png", "d.png", "e.png", "f.png"];
+    let sandbox = with_answers(&names.map(|name| (name, json!("login"))));
+    std::fs::remove_dir_all(sandbox.work.join("gone")).unwrap();
+    std::fs::remove_file(sandbox.work.join("c.png")).unwrap();
+    let found = wave_results(&sandbox, &["search", "login", "out", "-n", "2"]).exits(0).records();
+    let paths: Vec<_> = found.iter().map(|record| record["path"].clone()).collect();
+    assert_eq!(paths, ["d.png", "e.png"].map(|name| json!(sandbox.work.join(name))));
+}

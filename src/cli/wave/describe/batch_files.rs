@@ -25,11 +25,15 @@ pub async fn write_requests(
 ) -> anyhow::Result<Status> {
     let (mut results, ids) = (run.open()?, Ids::new(&run.job));
     let files = RequestFiles::new(folder, run.describer.model.dialect, run.args.per_file);
-    if files.prepare(&ids)? > 0 {
-        notice("the earlier request files are replaced; file their answers before you send these");
-    }
+    let earlier = files.prepare(&ids)?;
+    let had_requests = !earlier.is_empty();
     let (queue, requests) = mpsc::sync_channel(QUEUED_REQUESTS);
-    let writing = tokio::task::spawn_blocking(move || files.write(requests));
+    let writing = tokio::task::spawn_blocking(move || {
+        let mut requests = requests.into_iter().peekable();
+        // The earlier files go only once there is something to put in their place.
+        requests.peek().map_or(Ok(()), |_| files.remove(&earlier))?;
+        files.write(requests)
+    });
     let write = async move |key: &Key, image| {
         match run.describer.batch_request(&run.args.prompt, image).await {
             Ok(body) => match queue.send(Request { id: ids.of(key), body }) {
@@ -48,6 +52,15 @@ pub async fn write_requests(
         Ok(files) => (files, ended),
         Err(failure) => (0, Err(failure.into())),
     };
+    if had_requests && ended.is_ok() {
+        let line = match files {
+            0 => {
+                "the earlier request files stay, as there is no new request; do not send them twice"
+            }
+            _ => "the earlier request files are replaced; file their answers before you send these",
+        };
+        run.progress.above(|| notice(line));
+    }
     let (tally, folder) = (run.progress.tally(), text::one_line(&folder.to_string_lossy()));
     let summary = format!(
         "{} in {} under {folder}{}",

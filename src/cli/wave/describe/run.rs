@@ -48,6 +48,7 @@ impl Run {
             selection,
             job: self.job.clone(),
             described: results.described(),
+            failed: results.failed(),
             // The command that wrote the requests is repeated to file their answers, all of them.
             limit: self.args.limit.filter(|_| self.args.answers.is_empty()).map(u64::from),
             progress: self.progress.clone(),
@@ -77,9 +78,9 @@ impl Run {
         ended: anyhow::Result<Ending>,
         summary: String,
     ) -> anyhow::Result<Status> {
-        let followed = results.follow_moves();
-        let missing =
-            if matches!(ended, Ok(Ending::Finished)) { results.mark_missing() } else { 0 };
+        let is_finished = matches!(ended, Ok(Ending::Finished));
+        let followed = results.follow_moves(is_finished);
+        let missing = if is_finished { results.mark_missing() } else { 0 };
         let writable = results.check();
         let closed = results.close();
         if ended.as_ref().is_err_and(is_closed_pipe) {

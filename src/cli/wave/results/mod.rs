@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::cli::Status;
+use crate::describe::interrupted;
 use crate::filters::in_background;
 use crate::records::{Events, Failure, text};
 use crate::results::export::Table;
@@ -137,7 +138,7 @@ pub async fn write_report(
     let mut writing = std::pin::pin!(writing);
     tokio::select! {
         written = &mut writing => written.map(|()| Status::Success),
-        Ok(()) = tokio::signal::ctrl_c() => {
+        () = interrupted() => {
             stop.store(true, Ordering::Relaxed);
             tokio::select! {
                 _ = writing => {}

@@ -67,8 +67,14 @@ impl Args {
         search.damaged.iter().take(NAMED_DAMAGES).for_each(report);
         let status = if search.damaged.is_empty() { Status::Success } else { Status::ItemFailed };
 
-        let hits = search.finish();
         let is_terminal = io::stdout().is_terminal();
+        let usual = match (self.show, is_terminal) {
+            (true, _) => THUMBNAILS,
+            (false, true) => TABLE_ROWS,
+            (false, false) => usize::MAX,
+        };
+        let wanted = self.limit.map_or(usual, usize::from);
+        let (hits, count) = search.finish(wanted);
         if hits.is_empty() {
             let failure = Failure::new(Code::NoImage, "no description matches", "Try fewer words.");
             report(&failure);
@@ -78,11 +84,10 @@ impl Args {
             }
             return Ok(Status::ItemFailed);
         } else if !is_terminal && !self.show {
-            return Ok(self.write_records(&hits)?.max(status));
+            return Ok(self.write_records(&hits, wanted)?.max(status));
         }
 
-        let usual = if self.show { THUMBNAILS } else { TABLE_ROWS };
-        let shown = &hits[..self.limit.map_or(usual, usize::from).min(hits.len())];
+        let shown = &hits[..wanted.min(hits.len())];
         if self.show {
             shown.iter().try_for_each(|hit| draw(hit, &query))?;
         } else {
@@ -90,17 +95,16 @@ impl Args {
             let table = styled_table(["FILE", "DESCRIPTION"], rows, |cell| marked(cell, &query));
             io::stdout().write_all(table.as_bytes())?;
         }
-        if shown.len() < hits.len() {
-            notice(format_args!("{} of {} matches; --limit shows more", shown.len(), hits.len()));
+        if shown.len() < count {
+            notice(format_args!("{} of {count} matches; --limit shows more", shown.len()));
         }
         Ok(status)
     }
 
-    fn write_records(&self, hits: &[Hit]) -> io::Result<Status> {
+    fn write_records(&self, hits: &[Hit], wanted: usize) -> io::Result<Status> {
         // One missing file would make the next stage refuse a question about the others.
         let present = hits.partition_point(|hit| !hit.file_missing);
         let usable = if self.all || present == 0 { hits } else { &hits[..present] };
-        let wanted = self.limit.map_or(usize::MAX, usize::from);
         if usable.len() < hits.len().min(wanted) {
             let count = hits.len() - present;
             notice(format_args!("{count} left out, whose file is missing; --all includes them"));
