@@ -27,6 +27,8 @@ pub struct Progress {
     pub parts: usize,
     pub usage: Usage,
     pub finish: Option<Finish>,
+    /// The server has said that the answer has a tool call, whether or not one came.
+    pub promises_call: bool,
     /// The stream has said that nothing more will come.
     pub has_ended: bool,
 }
@@ -40,6 +42,13 @@ impl Progress {
     pub(super) fn add_reasoning(&mut self, text: &str) {
         self.reasoning += text;
         self.size += text.len();
+    }
+
+    /// A later good reason does not mend what was cut short.
+    pub(super) fn finish_as(&mut self, finish: Finish) {
+        if matches!(self.finish, None | Some(Finish::Whole)) {
+            self.finish = Some(finish);
+        }
     }
 }
 
@@ -64,6 +73,11 @@ impl From<serde_json::Error> for ReadError {
     fn from(error: serde_json::Error) -> Self {
         Self::Malformed(error)
     }
+}
+
+/// About the bytes that fields take as JSON, whatever their shape.
+pub(super) fn size_of<'a>(fields: impl IntoIterator<Item = (&'a String, &'a Value)>) -> usize {
+    fields.into_iter().map(|(name, value)| name.len() + value.to_string().len()).sum()
 }
 
 /// An event or a body as JSON, unless it is an error in one of the shapes that gateways share.

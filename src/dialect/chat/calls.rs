@@ -20,11 +20,17 @@ pub struct CallDelta {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct FunctionDelta {
+pub struct FunctionDelta {
     #[serde(deserialize_with = "or_default")]
     name: String,
     #[serde(deserialize_with = "json_text")]
     arguments: String,
+}
+
+impl From<FunctionDelta> for CallDelta {
+    fn from(function: FunctionDelta) -> Self {
+        Self { function, ..Self::default() }
+    }
 }
 
 impl CallDelta {

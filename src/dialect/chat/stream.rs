@@ -3,23 +3,36 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::calls::{CallDelta, Calls};
+use super::calls::{CallDelta, Calls, FunctionDelta};
 use crate::dialect::{Finish, Progress, ReadError, Reader, answer, content};
 use crate::records::lenient::{count, json_text, or_default};
 use crate::records::{Dialect, Extra, Part, Reasoning, Usage};
 
 /// The finish reasons that mean a whole answer, at OpenAI and at the servers that follow it.
-const WHOLE: [&str; 8] = [
-    "stop",
-    "tool_calls",
-    "function_call",
-    "end_turn",
-    "tool_use",
-    "stop_sequence",
-    "eos",
-    "eos_token",
+const WHOLE: [&str; 5] = ["stop", "end_turn", "stop_sequence", "eos", "eos_token"];
+/// The same, for an answer that has a tool call.
+const CALLED: [&str; 3] = ["tool_calls", "function_call", "tool_use"];
+const LENGTH: [&str; 3] = ["length", "max_tokens", "max_output_tokens"];
+/// Parts of a provider's own reason that overrule a gateway's "stop". Its good reasons are too
+/// many to list, and the gateway has vouched for them.
+const NATIVE_FAULTS: [&str; 16] = [
+    "malformed",
+    "unexpected",
+    "too_many",
+    "safety",
+    "recitation",
+    "blocklist",
+    "prohibited",
+    "spii",
+    "filter",
+    "refusal",
+    "sensitive",
+    "error",
+    "incomplete",
+    "pause_turn",
+    "context_window",
+    "model_length",
 ];
-const LENGTH: [&str; 4] = ["length", "max_tokens", "model_length", "model_context_window_exceeded"];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -38,6 +51,9 @@ struct Choice {
     message: Option<Delta>,
     #[serde(deserialize_with = "json_text")]
     finish_reason: String,
+    /// The provider's own word, which OpenRouter passes on.
+    #[serde(deserialize_with = "json_text")]
+    native_finish_reason: String,
     error: Option<Value>,
 }
 
@@ -56,6 +72,8 @@ struct Delta {
     extra_content: Option<Value>,
     #[serde(deserialize_with = "or_default")]
     tool_calls: Vec<CallDelta>,
+    /// The older form, of one call with no id.
+    function_call: Option<FunctionDelta>,
 }
 
 #[derive(Default, Deserialize)]
@@ -102,18 +120,9 @@ impl Reader for Stream {
             return Err(ReadError::Server(error));
         }
         self.add(choice.delta.or(choice.message).unwrap_or_default(), progress);
-        // A later "stop" does not make good what was cut short.
-        if !choice.finish_reason.is_empty() && matches!(progress.finish, None | Some(Finish::Whole))
-        {
-            let is_among = |known: &[&str]| {
-                known.iter().any(|it| it.eq_ignore_ascii_case(&choice.finish_reason))
-            };
-            progress.finish = Some(match () {
-                () if self.has_refused => Finish::Other("refusal".into()),
-                () if is_among(&WHOLE) => Finish::Whole,
-                () if is_among(&LENGTH) => Finish::Length,
-                () => Finish::Other(choice.finish_reason.clone()),
-            });
+        note_finish(&choice.finish_reason, &choice.native_finish_reason, progress);
+        if self.has_refused && progress.finish.is_some() {
+            progress.finish = Some(Finish::Other("refusal".into()));
         }
         Ok(())
     }
@@ -136,6 +145,23 @@ impl Reader for Stream {
     }
 }
 
+fn note_finish(reason: &str, native: &str, progress: &mut Progress) {
+    let [word, native_word] = [reason, native].map(str::to_ascii_lowercase);
+    let [word, native_word] = [word.as_str(), native_word.as_str()];
+    progress.promises_call |= CALLED.contains(&word) || CALLED.contains(&native_word);
+    match word {
+        "" => {}
+        _ if WHOLE.contains(&word) || CALLED.contains(&word) => progress.finish_as(Finish::Whole),
+        _ if LENGTH.contains(&word) => progress.finish_as(Finish::Length),
+        _ => progress.finish_as(Finish::Other(reason.into())),
+    }
+    if LENGTH.contains(&native_word) {
+        progress.finish_as(Finish::Length);
+    } else if NATIVE_FAULTS.iter().any(|fault| native_word.contains(fault)) {
+        progress.finish_as(Finish::Other(native.into()));
+    }
+}
+
 impl Stream {
     fn add(&mut self, delta: Delta, progress: &mut Progress) {
         self.has_reasoning_content |= delta.reasoning_content.is_some();
@@ -152,12 +178,20 @@ impl Stream {
         self.has_refused |= !delta.refusal.is_empty();
 
         for fragment in delta.reasoning_details {
-            progress.size +=
-                fragment.values().map(|value| value.as_str().map_or(1, str::len)).sum::<usize>();
+            // A field that a fragment only repeats is kept once.
+            let (count, last) = (self.details.len(), self.details.last());
+            let added = answer::size_of(fragment.iter().filter(|(name, value)| {
+                ["text", "summary"].contains(&name.as_str())
+                    || last.and_then(|last| last.get(*name)) != Some(value)
+            }));
+            let whole = answer::size_of(&fragment);
             self.add_detail(fragment);
+            progress.size += if self.details.len() > count { whole } else { added };
         }
         self.extra_content = delta.extra_content.or(self.extra_content.take());
-        for call in delta.tool_calls.into_iter().take(answer::MAX_PARTS + 1) {
+        // A server that sends both forms sends the same call twice.
+        let older = delta.function_call.filter(|_| delta.tool_calls.is_empty()).map(Into::into);
+        for call in delta.tool_calls.into_iter().chain(older).take(answer::MAX_PARTS + 1) {
             progress.size += call.size();
             self.calls.add(call);
         }

@@ -127,10 +127,11 @@ impl Stream {
         for (index, block) in (0..).zip(whole.content) {
             self.open(index, block, progress);
         }
-        if let Some(reason) = whole.stop_reason {
-            progress.finish = Some(match reason.as_str() {
+        if let Some(reason) = whole.stop_reason.filter(|reason| !reason.is_empty()) {
+            progress.promises_call |= reason == "tool_use";
+            progress.finish_as(match reason.as_str() {
                 "end_turn" | "tool_use" | "stop_sequence" => Finish::Whole,
-                "max_tokens" | "model_context_window_exceeded" => Finish::Length,
+                "max_tokens" => Finish::Length,
                 _ => Finish::Other(reason),
             });
         }

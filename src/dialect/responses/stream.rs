@@ -60,6 +60,9 @@ pub struct Stream {
     streamed_text: String,
     has_streamed_reasoning: bool,
     has_refused: bool,
+    has_unfinished_item: bool,
+    /// The calls that were begun, each of which must also be finished.
+    calls_begun: usize,
 }
 
 impl Reader for Stream {
@@ -73,6 +76,13 @@ impl Reader for Stream {
             "output_text.delta" | "refusal.delta" => {
                 progress.add_text(&delta);
                 self.streamed_text += &delta;
+                self.has_refused |= kind.contains("refusal") && !delta.is_empty();
+            }
+            "refusal.done" => self.has_refused = true,
+            "output_item.added" => self.calls_begun += usize::from(is_call(&item)),
+            "function_call_arguments.delta" | "function_call_arguments.done" => {
+                progress.promises_call = true;
+                progress.size += delta.len();
             }
             "reasoning_text.delta" | "reasoning_summary_text.delta" => {
                 progress.add_reasoning(&delta);
@@ -96,6 +106,10 @@ impl Reader for Stream {
     }
 }
 
+fn is_call(item: &Value) -> bool {
+    item["type"] == "function_call"
+}
+
 impl Stream {
     fn end(&mut self, response: Response, progress: &mut Progress) -> Result<(), ReadError> {
         let Counts { input_tokens, input_tokens_details, output_tokens } = response.usage;
@@ -104,14 +118,18 @@ impl Stream {
         if let Some(error) = response.error {
             return Err(ReadError::Server(error));
         }
-        if self.parts.is_empty() {
-            response.output.into_iter().for_each(|item| self.add(item, progress));
-        }
+        self.add_missed(response.output, progress);
+        progress.promises_call |= self.calls_begun > 0;
+        let calls = self.calls().count();
+        self.has_unfinished_item |= (1..self.calls_begun).contains(&calls);
         progress.has_ended = true;
         progress.finish =
             match (response.status.as_str(), response.incomplete_details.reason.as_str()) {
                 _ if self.has_refused => Some(Finish::Other("refusal".into())),
                 ("", _) => None,
+                ("completed", "") if self.has_unfinished_item => {
+                    Some(Finish::Other("incomplete".into()))
+                }
                 ("completed", "") => Some(Finish::Whole),
                 (_, "max_output_tokens") => Some(Finish::Length),
                 (why, "") | (_, why) => Some(Finish::Other(why.into())),
@@ -119,26 +137,65 @@ impl Stream {
         Ok(())
     }
 
+    fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::ToolCall(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    /// Takes from the last event's list the items that had no event of their own.
+    fn add_missed(&mut self, output: Vec<Value>, progress: &mut Progress) {
+        let had_items = !self.parts.is_empty();
+        let had_text = self.parts.iter().any(|part| part.as_text().is_some());
+        let known: Vec<ToolCall> = self.calls().cloned().collect();
+        // Gateways may give a call another id the second time, so the count comes first.
+        let has_more_calls = output.iter().filter(|item| is_call(item)).count() > known.len();
+        for item in output {
+            let is_same = |call: &ToolCall| {
+                !call.id.is_empty() && item["call_id"] == call.id
+                    || item["name"] == call.name && item["arguments"] == call.arguments
+            };
+            let is_missed = match item["type"].as_str() {
+                _ if self.parts.len() > answer::MAX_PARTS => return,
+                _ if is_call(&item) => has_more_calls && !known.iter().any(is_same),
+                Some("message") => !had_text,
+                _ => !had_items,
+            };
+            if is_missed { self.add(item, progress) } else { self.note_faults(&item) }
+        }
+    }
+
+    fn note_faults(&mut self, item: &Value) {
+        let mut content = item["content"].as_array().into_iter().flatten();
+        self.has_refused |= content.any(|part| part["type"] == "refusal");
+        self.has_unfinished_item |= (is_call(item) || item["type"] == "message")
+            && matches!(item["status"].as_str(), Some("incomplete" | "failed"));
+    }
+
     fn add(&mut self, item: Value, progress: &mut Progress) {
+        self.note_faults(&item);
         let string = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let listed = |field: &str| item[field].as_array().into_iter().flatten();
         let part = match item["type"].as_str() {
             Some("message") => {
-                self.has_refused |= listed("content").any(|part| part["type"] == "refusal");
                 let text: String = listed("content")
                     .map(|part| string(&part["text"]) + &string(&part["refusal"]))
                     .collect();
                 let streamed = std::mem::take(&mut self.streamed_text);
                 progress.add_text(text.strip_prefix(&streamed).unwrap_or_default());
+                // Text that differs from its deltas is not shown, but it is kept.
+                progress.size += if text.starts_with(&streamed) { 0 } else { text.len() };
                 let text = if text.is_empty() { streamed } else { text };
                 let item = content::fields(item, &["type", "role", "content"]);
+                progress.size += answer::size_of(&item);
                 Part::Text(TextPart { text, item, ..TextPart::default() })
             }
             Some("function_call") => {
                 let [id, name, arguments] =
                     ["call_id", "name", "arguments"].map(|field| string(&item[field]));
-                progress.size += arguments.len();
                 let extra = content::fields(item, &["type", "call_id", "name", "arguments"]);
+                progress.size += id.len() + name.len() + arguments.len() + answer::size_of(&extra);
                 Part::ToolCall(ToolCall { id, name, arguments, extra })
             }
             Some("reasoning") => {
@@ -149,11 +206,16 @@ impl Stream {
                 if !self.has_streamed_reasoning {
                     progress.add_reasoning(&text);
                 }
-                progress.size += item["encrypted_content"].as_str().map_or(0, str::len);
                 let mut original = content::fields(item, &[]);
                 // Servers write `"status": null` here, and refuse it when it comes back.
                 original.retain(|_, value| !value.is_null());
+                progress.size += answer::size_of(&original);
                 Part::Reasoning(Reasoning { text, dialect: Dialect::Responses, original })
+            }
+            // Calls that the client is to run, in forms that wave never offers.
+            Some("custom_tool_call" | "local_shell_call" | "computer_call" | "tool_call") => {
+                progress.promises_call = true;
+                return;
             }
             _ => return,
         };
