@@ -121,11 +121,30 @@ impl<'a> Answer<'a> {
                 );
             }
         }
+        if has_lost_call(&parts, self.progress.promises_call) {
+            return Err(Fault::new(Kind::Markup, "its tool call did not arrive whole"));
+        }
         tidy(&mut parts);
         let has_content =
             parts.iter().any(|part| matches!(part, Part::Text(_) | Part::ToolCall(_)));
         if has_content { Ok(parts) } else { Err(Fault::new(Kind::Empty, "")) }
     }
+}
+
+/// Text that leads up to a call is no answer without it.
+fn has_lost_call(parts: &[Part], is_promised: bool) -> bool {
+    let mut has_call = false;
+    for part in parts {
+        match part {
+            Part::ToolCall(call) if !call.name.is_empty() => has_call = true,
+            // One with nothing in it is only a server's padding.
+            Part::ToolCall(call) if !call.id.is_empty() || !call.arguments.is_empty() => {
+                return true;
+            }
+            _ => {}
+        }
+    }
+    is_promised && !has_call
 }
 
 /// Drops what is blank, and gives each call an id of its own.

@@ -73,9 +73,20 @@ fn a_tool_call_in_the_text_is_run_or_asked_for_again() {
     let dsml = "<｜DSML｜tool_calls>\n<｜DSML｜invoke name=\"Read\">\n<｜DSML｜parameter name=\"file_path\" \
                 string=\"true\">1</｜DSML｜parameter>\n</｜DSML｜invoke>\n</｜DSML｜tool_calls>";
     let json = r#"<tool_call>{"name":"Read","arguments":{"file_path":"1"}}</tool_call>"#;
-    for (markup, is_run) in
-        [(dsml, true), (json, true), (&dsml[..90], false), ("[TOOL_CALLS]Read{}", false)]
-    {
+    for (markup, is_run) in [
+        (dsml, true),
+        (json, true),
+        (&format!("{json}\n{json}\n"), true),
+        (&format!("{json}\nThat is on the screen."), false),
+        (&dsml[..90], false),
+        ("[TOOL_CALLS]Read{}", false),
+        ("<|channel|>commentary to=functions.Read <|constrain|>json<|message|>{}<|call|>", false),
+        ("<function_call>{\"name\":\"Read\"}</function_call>", false),
+        ("<tool_use><name>Read</name></tool_use>", false),
+        ("<|python_start|>Read(a)<|python_end|>", false),
+        ("functools[{\"name\":\"Read\"}]", false),
+        ("```tool_code\nRead(file_path=\"1\")\n```", false),
+    ] {
         let rig = Rig::script([Reply::text(markup), Reply::text("ok")]);
         rig.write("1", "the file");
         assert_eq!(rig.wave(&["hi"]).exits(0).text(), "ok\n");
@@ -84,6 +95,140 @@ fn a_tool_call_in_the_text_is_run_or_asked_for_again() {
     let rig = Rig::script([Reply::text(dsml)]);
     rig.write("a.png", png(4, 4, 1));
     assert_eq!(rig.wave(&["describe", "a.png"]).exits(1).record()["code"], "bad_answer");
+}
+
+#[test]
+fn reasoning_is_known_in_each_models_markup() {
+    for text in [
+        "◁think▷hm◁/think▷Yes",
+        "<thought>hm</thought>Yes",
+        "<reasoning>hm</reasoning>Yes",
+        "<mm:think>hm</mm:think>Yes",
+        "<|channel>thought\nhm<channel|>Yes",
+        "<|channel|>analysis<|message|>hm<|end|><|start|>assistant<|channel|>final<|message|>Yes",
+        "the key ` is a backtick.</think>Yes",
+        "draft:\n```py\nx=1\nno wait</think>Yes",
+        "That is all. </think> Yes",
+        "I could use <tool_call> here.</think>Yes",
+    ] {
+        assert_eq!(Rig::script([Reply::text(text)]).wave(&["hi"]).exits(0).text(), "Yes\n");
+    }
+}
+
+#[test]
+fn markup_that_an_answer_quotes_stays_text() {
+    let call = r#"<tool_call>{"name":"Read","arguments":{"file_path":"1"}}</tool_call>"#;
+    for text in [
+        "The log says </think> at 5",
+        "It has \"</think>\" twice, and ends with </think>",
+        "</think> is the closing tag.",
+        "日志里有</think>和<tool_call>标签。",
+        "```\nhm\n</think>\n```",
+        "A template with <tool_call> tags.",
+        "It goes between <tool_call> and </tool_call>",
+        &format!("It shows {call} and more."),
+        &format!("It shows {call}\nand more."),
+        &format!("{call} and more."),
+        r#"{"name":"Ada","parameters":{}}"#,
+    ] {
+        let rig = Rig::script([Reply::text(text)]);
+        rig.write("a.png", png(4, 4, 1));
+        assert_eq!(rig.wave(&["hi"]).exits(0).text().trim_end(), text);
+        assert_eq!(rig.wave(&["describe", "a.png"]).exits(0).record()["text"], text);
+        assert_eq!(rig.server.count(), 2);
+    }
+    let rig = Rig::script([Reply::text(&format!("Let me look. {call}")), Reply::text("ok")]);
+    rig.write("1", "the file");
+    rig.wave(&["hi"]).exits(0);
+    rig.server.last().holds("the file");
+}
+
+fn events(events: &[Value]) -> Reply {
+    let lines: String = events.iter().map(|event| format!("data: {event}\n\n")).collect();
+    Reply::unfinished([]).then(&lines)
+}
+
+fn chunk(delta: Value, finish: &str, native: &str) -> Value {
+    json!({"choices": [{"delta": delta, "finish_reason": finish, "native_finish_reason": native}]})
+}
+
+fn message_item(status: &str) -> Value {
+    json!({"type": "message", "status": status, "content": [{"type": "output_text", "text": "So"}]})
+}
+
+fn item(stage: &str, item: Value) -> Value {
+    json!({"type": format!("response.output_item.{stage}"), "item": item})
+}
+
+fn completed(output: &[Value]) -> Value {
+    json!({"type": "response.completed", "response": {"status": "completed", "output": output}})
+}
+
+#[test]
+fn a_lost_call_or_a_hidden_cut_is_no_answer() {
+    let text = || json!({"content": "So"});
+    let block = json!({"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": "So"}});
+    let stop = |reason| json!({"type": "message_delta", "delta": {"stop_reason": reason}});
+    let nameless = json!({"content": "So", "tool_calls": [{"function": {"arguments": "{}"}}]});
+    let said = || item("done", message_item("completed"));
+    let begun = item("added", json!({"type": "function_call", "name": "Read"}));
+    let refusal = json!({"type": "response.refusal.delta", "delta": "No"});
+    for (dialect, reply) in [
+        ("chat", vec![chunk(text(), "tool_calls", "")]),
+        ("chat", vec![chunk(nameless, "stop", "")]),
+        ("chat", vec![chunk(text(), "stop", "MALFORMED_FUNCTION_CALL")]),
+        ("chat", vec![chunk(text(), "stop", "MAX_TOKENS")]),
+        ("chat", vec![chunk(text(), "stop", ""), chunk(json!({"refusal": "No"}), "", "")]),
+        ("messages", vec![block.clone(), stop("tool_use")]),
+        ("messages", vec![block, stop("max_tokens"), stop("end_turn")]),
+        ("responses", vec![said(), begun, completed(&[])]),
+        ("responses", vec![completed(&[message_item("incomplete")])]),
+        ("responses", vec![said(), completed(&[message_item("incomplete")])]),
+        ("responses", vec![refusal, completed(&[])]),
+    ] {
+        let rig = rig_in(dialect, move |_| events(&reply));
+        rig.write("a.png", png(4, 4, 1));
+        assert_eq!(rig.wave(&["describe", "a.png"]).exits(1).record()["code"], "bad_answer");
+    }
+    Rig::script([events(&[chunk(text(), "stop", "COMPLETE")])]).wave(&["hi"]).exits(0);
+}
+
+#[test]
+fn a_call_in_an_odd_place_is_run_once() {
+    let arguments = r#"{"file_path":"1"}"#;
+    let older = json!({"function_call": {"name": "Read", "arguments": arguments}});
+    let call =
+        json!({"type": "function_call", "call_id": "a", "name": "Read", "arguments": arguments});
+    let (said, all) = (message_item("completed"), completed(&[message_item(""), call.clone()]));
+    for (dialect, reply) in [
+        ("chat", vec![chunk(older, "function_call", "")]),
+        ("responses", vec![item("done", said), all.clone()]),
+        ("responses", vec![item("done", call), all]),
+    ] {
+        let rig = rig_in(dialect, move |seen| match seen.number {
+            0 => events(&reply),
+            _ => seen.reply(Say::text("ok")),
+        });
+        rig.write("1", "the file");
+        rig.wave(&["hi"]).exits(0);
+        last(&rig).holds("the file");
+        assert_eq!(last(&rig).results.len(), 1);
+    }
+}
+
+#[test]
+fn unknown_fields_count_towards_an_answers_size() {
+    let bulk = json!(["x".repeat(1 << 20)]);
+    let kept = |kind| item("done", json!({"type": kind, "name": "Read", "bulk": bulk}));
+    for (dialect, event) in [
+        ("responses", kept("message")),
+        ("responses", kept("function_call")),
+        ("responses", kept("reasoning")),
+        ("chat", chunk(json!({"reasoning_details": [{"bulk": bulk}]}), "", "")),
+    ] {
+        let rig = rig_in(dialect, move |_| events(&vec![event.clone(); 5]));
+        rig.wave(&["hi"]).exits(1).says("4 MiB");
+    }
 }
 
 #[test]
