@@ -1,6 +1,7 @@
 //! For a model that cannot see: each image becomes what the `vision` agent reports.
 
 use std::collections::HashMap;
+use std::future::ready;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -40,6 +41,8 @@ struct Failures {
 
 enum Lookup {
     Known(String),
+    /// Made before more text joined the image's message, and to be filed under this key too.
+    Inherited(Hash, String),
     Missing(Missing),
 }
 
@@ -80,6 +83,9 @@ impl Describer {
             async move {
                 Some(Replacement::Text(match lookup {
                     Lookup::Known(text) => text,
+                    Lookup::Inherited(key, text) => {
+                        self.cache.make(key, ready(Some(text.clone()))).await.unwrap_or(text)
+                    }
                     Lookup::Missing(..) if !may_look => notes::estimate(),
                     Lookup::Missing(..) if is_deferred => notes::TOO_MANY.into(),
                     Lookup::Missing(missing) => self.look(missing, found, failed_in_a_row).await,
@@ -100,11 +106,28 @@ impl Describer {
                 return Lookup::Known(notes::NO_VISION_MODEL.into());
             }
         };
-        let (question, keeps_size) = (found.question.as_bytes(), [u8::from(found.keeps_size)]);
-        let key =
-            cache::key(&[looker.identity().as_bytes(), &image.encoded, question, &keeps_size]);
-        match self.cache.get(&key) {
-            Some(text) => Lookup::Known(text),
+        let keeps_size = [u8::from(found.keeps_size)];
+        let key_for = |question: &str| {
+            cache::key(&[
+                looker.identity().as_bytes(),
+                &image.encoded,
+                question.as_bytes(),
+                &keeps_size,
+            ])
+        };
+        let key = key_for(&found.question);
+        // An inherited description has a key of its own, so that it stays even if another request
+        // has the image described for the whole question.
+        let heir_key = (!found.earlier_questions.is_empty())
+            .then(|| cache::key(&[key.as_bytes(), found.earlier_questions.join("\0").as_bytes()]));
+        let known = heir_key.iter().chain([&key]).find_map(|key| self.cache.get(key));
+        let inherited = || {
+            let text =
+                found.earlier_questions.iter().find_map(|it| self.cache.get(&key_for(it)))?;
+            Some(Lookup::Inherited(heir_key?, text))
+        };
+        match known.map(Lookup::Known).or_else(inherited) {
+            Some(lookup) => lookup,
             None if lock(&self.failures).get(&key).is_some_and(Failures::is_paused) => {
                 Lookup::Known(notes::LOOK_FAILED.into())
             }

@@ -55,12 +55,6 @@ impl Document {
     pub fn root(&self) -> Node<'_> {
         Node { document: self, index: 0 }
     }
-
-    /// Every object, at any depth.
-    pub fn objects(&self) -> impl Iterator<Item = Node<'_>> {
-        let nodes = (0..self.entries.len()).map(|index| Node { document: self, index });
-        nodes.filter(|node| node.is_object())
-    }
 }
 
 impl<'a> Node<'a> {
@@ -80,6 +74,12 @@ impl<'a> Node<'a> {
 
     pub fn is_string(self) -> bool {
         self.raw().starts_with(b"\"")
+    }
+
+    /// Itself and all that is inside it, at any depth, in the order written.
+    pub fn descendants(self) -> impl Iterator<Item = Self> {
+        let Self { document, index } = self;
+        (index..document.entries[index].after as usize).map(move |index| Self { document, index })
     }
 
     /// An array's items.

@@ -55,12 +55,16 @@ struct Splice<'a> {
 }
 
 impl Splice<'_> {
+    fn edits(&mut self, quote: Option<usize>) -> &mut Edits {
+        quote.map_or(&mut self.body, |quote| &mut self.quotes[quote])
+    }
+
     fn text(&mut self, site: &Site, text: &str) {
         let (span, part) = (site.span.clone(), text_part(self.dialect, text, &site.marks));
         match &site.form {
             Form::Part { .. } => self.body.replace(span, part),
-            Form::Quoted(quote) => self.quotes[*quote].replace(span, part),
-            Form::BareUrl => self.body.replace(span, Value::from(text).to_string()),
+            Form::Object => self.edits(site.quote).replace(span, part),
+            Form::String => self.edits(site.quote).replace(span, Value::from(text).to_string()),
             Form::Screenshot { call: Some(ComputerCall { span: call, id, action }), .. } => {
                 // A call needs its output, so the two become a plain function's together.
                 let arguments = format!("{{\"action\":{action}}}");
@@ -101,9 +105,13 @@ impl Splice<'_> {
     }
 
     fn finish(mut self, scan: &Scan) -> Bytes {
-        for (quote, edits) in scan.quotes.iter().zip(self.quotes).filter(|(_, e)| !e.0.is_empty()) {
+        // The inner ones first, since each is an edit to the one that holds it.
+        for quote in scan.quotes.iter().rev() {
+            let Some(edits) = self.quotes.pop().filter(|edits| !edits.0.is_empty()) else {
+                continue;
+            };
             let text = Value::from(String::from_utf8_lossy(&edits.apply(&quote.text)));
-            self.body.replace(quote.span.clone(), text.to_string());
+            self.edits(quote.outer).replace(quote.span.clone(), text.to_string());
         }
         for (annex, parts) in scan.annexes.iter().zip(self.annexed).filter(|(_, p)| !p.is_empty()) {
             match annex {
@@ -111,6 +119,10 @@ impl Splice<'_> {
                 Annex::String(string) => {
                     self.body.insert(string.start, format!("[{}", text_opening(self.dialect)));
                     self.body.insert(string.end, [b"}", &*parts, b"]"].concat());
+                }
+                Annex::Object(part) => {
+                    self.body.insert(part.start, "[");
+                    self.body.insert(part.end, [&*parts, b"]"].concat());
                 }
                 Annex::Message(end) => {
                     let first = text_part(self.dialect, notes::MOVED_HERE, b"");

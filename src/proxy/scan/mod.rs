@@ -1,8 +1,9 @@
 //! Finding the images in a request, and what was being asked when each one appeared.
 //!
-//! `walk` goes through a conversation in order, `part` reads one image, and `question` follows
-//! who said what. The result is byte ranges, which `splice` edits.
+//! `walk` goes through a conversation in order, `part` reads one image, `output` searches what a
+//! tool wrote, and `question` follows who said what. The result is byte ranges, which `splice` edits.
 
+mod output;
 mod part;
 mod question;
 mod walk;
@@ -20,14 +21,17 @@ use crate::records::{Data, Dialect};
 #[derive(Default)]
 pub struct Scan {
     pub images: Vec<Found>,
+    /// Each comes after the one that holds it.
     pub quotes: Vec<Quote>,
     pub annexes: Vec<Annex>,
 }
 
 pub struct Found {
     pub content: Content,
-    /// It depends only on the history up to the image, so a later turn does not change it.
+    /// It depends only on the history up to the next reply, so a later turn does not change it.
     pub question: Arc<str>,
+    /// What the question was, latest first, if text has joined the image's message since.
+    pub earlier_questions: Vec<Arc<str>>,
     /// Coordinates refer to its pixels, as with a computer-use screenshot.
     pub keeps_size: bool,
     /// Whether the model has replied since.
@@ -52,6 +56,8 @@ pub struct Inline {
 /// Where an image stands in the body.
 pub struct Site {
     pub span: Range<usize>,
+    /// The quote whose text the span refers to, if not to the body.
+    pub quote: Option<usize>,
     pub form: Form,
     /// The part's cache marks as JSON fields, each after a comma.
     pub marks: Vec<u8>,
@@ -62,10 +68,10 @@ pub struct Site {
 pub enum Form {
     /// A content part, with the value that says where its bytes are. Only in a list can more follow.
     Part { address: Range<usize>, is_listed: bool },
-    /// An object inside one of the quotes, whose text the span refers to.
-    Quoted(usize),
-    /// A tool's result that is nothing but a `data:` URL.
-    BareUrl,
+    /// An object in a tool's output that stands for an image.
+    Object,
+    /// A string in a tool's output that is a `data:` URL or base64.
+    String,
     /// A `computer_call_output` item, which cannot hold text.
     Screenshot { address: Range<usize>, call: Option<ComputerCall> },
     /// An `image_generation_call` item.
@@ -80,9 +86,11 @@ pub struct ComputerCall {
     pub action: String,
 }
 
-/// A tool's result that a client turned into a string of JSON.
+/// A string of JSON in a tool's output.
 pub struct Quote {
     pub span: Range<usize>,
+    /// The quote whose text the span refers to, if not to the body.
+    pub outer: Option<usize>,
     pub text: Bytes,
 }
 
@@ -92,6 +100,8 @@ pub enum Annex {
     Part(usize),
     /// After this string, which must then become a list of parts.
     String(Range<usize>),
+    /// After this lone part, which must then be put in a list.
+    Object(Range<usize>),
     /// A new user message after the message that ends here.
     Message(usize),
 }
@@ -102,6 +112,12 @@ impl Scan {
         let mut scan = Self::default();
         requests.into_iter().for_each(|request| Walk::new(dialect, &mut scan).request(request));
         scan
+    }
+}
+
+impl Site {
+    fn of(node: Node<'_>, form: Form) -> Self {
+        Self { span: node.span(), quote: None, form, marks: Vec::new(), annex: None }
     }
 }
 

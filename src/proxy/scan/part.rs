@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
-use super::{Content, Inline};
+use super::{Content, Inline, output};
 use crate::proxy::json::Node;
 use crate::records::Data;
 
 const CACHE_MARKS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 /// Longer than any path or id: base64 that lacks its `data:` prefix.
 const MAX_REFERENCE: usize = 4096;
+const MAX_URL_HEADER: usize = 256;
 
 /// An image part's content, and the value that holds it.
 pub fn read(part: Node<'_>) -> Option<(Content, Range<usize>)> {
@@ -34,23 +35,21 @@ pub fn read(part: Node<'_>) -> Option<(Content, Range<usize>)> {
             let by_url = url.and_then(|url| Some((from_url(url.bytes()?), url.span())));
             Some(by_url.unwrap_or_else(|| by_id(part)))
         }
+        "file" | "input_file" => {
+            let data = part.get("file").unwrap_or(part).get("file_data")?;
+            Some((output::string(data)?, data.span()))
+        }
         _ => None,
     }
-}
-
-/// An image inside a tool's own JSON: a part, or typed bytes as MCP and the AI SDK write them.
-pub fn read_quoted(object: Node<'_>) -> Option<Content> {
-    let typed_bytes = || {
-        let types = ["mimeType", "mediaType", "media_type"].map(|name| object.string(name));
-        let claimed = types.iter().find(|claimed| claimed.starts_with("image/"))?;
-        Some(inline(object.get("data")?.bytes()?, claimed))
-    };
-    read(object).map(|(content, _)| content).or_else(typed_bytes).filter(starts_as_image)
 }
 
 /// In a tool's text, `"data": "..."` is more likely an example than a damaged image.
 pub fn starts_as_image(content: &Content) -> bool {
     let Content::Inline(Inline { encoded, .. }) = content else { return false };
+    // A `data:` URL with an unusual header is kept whole.
+    let comma = encoded.iter().take(MAX_URL_HEADER).position(|&byte| byte == b',');
+    let encoded =
+        &encoded[comma.filter(|_| encoded.starts_with(b"data:")).map_or(0, |at| at + 1)..];
     let start = encoded.get(..32).and_then(|start| Data::from_base64(str::from_utf8(start).ok()?));
     start.is_some_and(|start| infer::is_image(&start))
 }

@@ -10,6 +10,8 @@ use crate::proxy::json::Node;
 
 /// Bytes kept from each end of a long text.
 const KEPT: usize = 1000;
+/// How many text parts may join an image's message before it is looked at again.
+const MAX_JOINED: usize = 8;
 const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
 /// How the lines begin that Claude Code, Codex and OpenCode put beside an image.
 const CLIENT_LINES: [&str; 9] = [
@@ -28,9 +30,18 @@ const CLIENT_LINES: [&str; 9] = [
 #[derive(Default)]
 pub struct Context<'a> {
     said: Vec<(Speaker, Node<'a>)>,
+    latest: Latest,
+    question: Arc<str>,
+    /// The question without the last message's text from each of these bytes on, latest first.
+    earlier: Vec<(usize, Arc<str>)>,
+}
+
+/// The user's latest words, and what the assistant has said since.
+#[derive(Clone, Default)]
+struct Latest {
     user: String,
     assistant: String,
-    question: Option<Arc<str>>,
+    awaits_reply: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -44,39 +55,88 @@ pub enum Speaker {
 impl<'a> Context<'a> {
     pub fn hear(&mut self, speaker: Speaker, content: Node<'a>) {
         self.said.push((speaker, content));
-        self.question = None;
     }
 
-    /// The user's latest words, and what the assistant has said since.
     pub fn question(&mut self) -> Arc<str> {
+        self.read();
+        Arc::clone(&self.question)
+    }
+
+    /// What was asked about an image that ends at this byte, if the text after it came later.
+    /// Clients merge the user's turns after an interrupt, and nothing marks the seam.
+    pub fn earlier_questions(&mut self, image_end: usize) -> Vec<Arc<str>> {
+        self.read();
+        let after = self.earlier.iter().filter(|(start, _)| *start >= image_end);
+        after.map(|(_, question)| Arc::clone(question)).collect()
+    }
+
+    /// Whether the user has said anything since the assistant's last message.
+    pub fn awaits_reply(&mut self) -> bool {
+        self.read();
+        self.latest.awaits_reply
+    }
+
+    fn read(&mut self) {
+        let Some((speaker, content)) = self.said.pop() else { return };
         for (speaker, content) in self.said.drain(..) {
-            let words = words(content);
-            match speaker {
-                _ if words.is_empty() => {}
-                Speaker::User => (self.user, self.assistant) = (words, String::new()),
-                Speaker::UserAfterTool if self.user.ends_with(&words) => {}
-                Speaker::UserAfterTool => self.user = shortened(&format!("{}\n{words}", self.user)),
-                Speaker::Assistant => self.assistant = words,
-            }
+            self.latest.add(speaker, &texts(content));
         }
-        let lines = [("The user said: ", &self.user), ("The assistant said: ", &self.assistant)];
-        let lines = lines.into_iter().filter(|(_, words)| !words.is_empty());
-        let question = || {
-            let lines: Vec<_> = lines.map(|(opening, words)| format!("{opening}{words}")).collect();
-            lines.join("\n").into()
+        let texts = texts(content);
+        // The first words about an image are a new question, and deserve a look.
+        let fewest = match speaker {
+            Speaker::Assistant => texts.len(),
+            Speaker::User if !self.latest.awaits_reply => 1,
+            Speaker::User | Speaker::UserAfterTool => 0,
         };
-        Arc::clone(self.question.get_or_insert_with(question))
+        let before = |count: usize| {
+            let mut latest = self.latest.clone();
+            latest.add(speaker, &texts[..count]);
+            (texts[count].start, latest.question())
+        };
+        self.earlier = (fewest..texts.len()).rev().take(MAX_JOINED).map(before).collect();
+        self.latest.add(speaker, &texts);
+        self.question = self.latest.question();
     }
 }
 
+impl Latest {
+    fn add(&mut self, speaker: Speaker, texts: &[Text]) {
+        let words: Vec<_> = texts.iter().map(|text| &*text.words).collect();
+        let words = shortened(&words.join("\n"));
+        self.awaits_reply =
+            !matches!(speaker, Speaker::Assistant) && (self.awaits_reply || !words.is_empty());
+        match speaker {
+            _ if words.is_empty() => {}
+            Speaker::User => (self.user, self.assistant) = (words, String::new()),
+            Speaker::UserAfterTool if self.user.ends_with(&words) => {}
+            Speaker::UserAfterTool => self.user = shortened(&format!("{}\n{words}", self.user)),
+            Speaker::Assistant => self.assistant = words,
+        }
+    }
+
+    fn question(&self) -> Arc<str> {
+        let lines = [("The user said: ", &self.user), ("The assistant said: ", &self.assistant)];
+        let lines = lines.into_iter().filter(|(_, words)| !words.is_empty());
+        let lines: Vec<_> = lines.map(|(opening, words)| format!("{opening}{words}")).collect();
+        lines.join("\n").into()
+    }
+}
+
+/// What one part says, and where in the body it starts.
+struct Text {
+    start: usize,
+    words: String,
+}
+
 /// The same for a string as for a list with one text part.
-fn words(content: Node<'_>) -> String {
-    let texts = content.text().into_iter().chain(content.items().map(|part| part.string("text")));
-    let is_spoken = |text: &String| {
-        !text.is_empty() && !CLIENT_LINES.iter().any(|opening| text.starts_with(opening))
+fn texts(content: Node<'_>) -> Vec<Text> {
+    let strings = [content].into_iter().chain(content.items().filter_map(|part| part.get("text")));
+    let spoken = |string: Node<'_>| {
+        let words = without_reminders(&string.text()?);
+        let is_clients = CLIENT_LINES.iter().any(|opening| words.starts_with(opening));
+        (!words.is_empty() && !is_clients).then(|| Text { start: string.span().start, words })
     };
-    let texts: Vec<_> = texts.map(|text| without_reminders(&text)).filter(is_spoken).collect();
-    shortened(&texts.join("\n"))
+    strings.filter_map(spoken).collect()
 }
 
 fn without_reminders(text: &str) -> String {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::question::{Context, Speaker};
-use super::{Annex, ComputerCall, Content, Form, Found, Quote, Scan, Site, part};
-use crate::proxy::json::{Document, Node};
+use super::{Annex, ComputerCall, Content, Form, Found, Scan, Site, output, part};
+use crate::proxy::json::Node;
 use crate::records::Dialect;
 
 /// Real nesting is a document in a tool result. The bound protects the stack.
@@ -23,6 +23,8 @@ pub struct Walk<'a, 's> {
     computer_calls: HashMap<String, ComputerCall>,
     /// In Chat, the annex that the current run of tool messages shares.
     run_annex: Option<usize>,
+    /// The first of the images that the user has sent without a word since the last reply.
+    unasked: Option<usize>,
 }
 
 /// What holds the content that is being walked.
@@ -30,6 +32,8 @@ pub struct Walk<'a, 's> {
 struct Holder {
     is_tool: bool,
     is_screen: bool,
+    /// The result of a tool that the server runs, beside which no image may be put.
+    is_closed: bool,
     depth: u8,
 }
 
@@ -44,6 +48,7 @@ impl<'a, 's> Walk<'a, 's> {
             screen_calls: HashSet::new(),
             computer_calls: HashMap::new(),
             run_annex: None,
+            unasked: None,
         }
     }
 
@@ -61,6 +66,7 @@ impl<'a, 's> Walk<'a, 's> {
         for entry in request.list(list) {
             if let Some((call, content)) = tool_result(entry) {
                 let mut holder = self.result_of(&call, Holder::default());
+                self.unasked = None;
                 self.content(content, holder);
                 holder.is_screen |= tool_run.is_some_and(|run| run.is_screen);
                 tool_run = Some(holder);
@@ -95,7 +101,29 @@ impl<'a, 's> Walk<'a, 's> {
             _ => {}
         }
         let holder = Holder { is_tool: false, ..tool_run.unwrap_or_default() };
+        let first = self.scan.images.len();
         content.items().skip(results).for_each(|block| self.block(block, holder));
+        if results > 0 {
+            self.unasked = None;
+        } else if role == "user" && tool_run.is_none() {
+            self.ask_about_lone_images(first);
+        }
+    }
+
+    /// Images that came without a word are about what the user says next, if that is before a
+    /// reply. Those from `first` on are the current message's.
+    fn ask_about_lone_images(&mut self, first: usize) {
+        if self.unasked.is_none() && first == self.scan.images.len() {
+            return;
+        }
+        if !self.context.awaits_reply() {
+            self.unasked.get_or_insert(first);
+        } else if let Some(unasked) = self.unasked.take() {
+            for image in &mut self.scan.images[unasked..first] {
+                image.question = self.context.question();
+                image.earlier_questions = self.context.earlier_questions(0);
+            }
+        }
     }
 
     /// An item of Responses that is not a message.
@@ -117,23 +145,31 @@ impl<'a, 's> Walk<'a, 's> {
             "computer_call_output" => {
                 if let Some((content, address)) = item.get("output").and_then(part::read) {
                     let call = self.computer_calls.remove(&*id);
-                    self.found(content, site(item, Form::Screenshot { address, call }), true);
+                    self.found(content, Site::of(item, Form::Screenshot { address, call }), true);
                 }
             }
             "image_generation_call" => {
                 if let Some(encoded) = item.get("result").and_then(Node::bytes) {
-                    self.found(part::inline(encoded, ""), site(item, Form::Generated), false);
+                    self.found(part::inline(encoded, ""), Site::of(item, Form::Generated), false);
                 }
+            }
+            kind if kind == "mcp_call" || kind.ends_with("_call_output") => {
+                let holder = Holder { is_closed: true, ..self.result_of(&id, Holder::default()) };
+                self.content(item.get("output"), holder);
             }
             _ => {}
         }
     }
 
-    /// A string or a list of blocks.
+    /// A string, a list of blocks, or a tool's own object.
     fn content(&mut self, content: Option<Node<'a>>, holder: Holder) {
         let Some(content) = content.filter(|_| holder.depth < MAX_DEPTH) else { return };
         let holder = Holder { depth: holder.depth + 1, ..holder };
-        self.tool_text(content, Annex::String(content.span()), holder);
+        if content.is_string() {
+            self.tool_output(content, Annex::String(content.span()), holder);
+        } else if content.is_object() {
+            self.tool_output(content, Annex::Object(content.span()), holder);
+        }
         content.items().for_each(|block| self.block(block, holder));
     }
 
@@ -141,7 +177,7 @@ impl<'a, 's> Walk<'a, 's> {
         match &*block.string("type") {
             "text" | "input_text" | "output_text" => {
                 if let Some(text) = block.get("text") {
-                    self.tool_text(text, Annex::Part(block.span().end), holder);
+                    self.tool_output(text, Annex::Part(block.span().end), holder);
                 }
             }
             "tool_use" => self.call(block, &block.string("id")),
@@ -154,48 +190,43 @@ impl<'a, 's> Walk<'a, 's> {
                 let content = block.get("source").and_then(|source| source.get("content"));
                 self.content(content, Holder { is_tool: false, ..holder });
             }
-            _ => self.image_part(block, holder, true),
-        }
-    }
-
-    fn image_part(&mut self, block: Node<'a>, holder: Holder, is_listed: bool) {
-        let Some((content, address)) = part::read(block) else { return };
-        let annex = (holder.is_tool && self.dialect == Dialect::Chat).then(|| self.run_annex());
-        let form = Form::Part { address, is_listed };
-        let site = Site { marks: part::marks(block), annex, ..site(block, form) };
-        self.found(content, site, holder.is_screen || part::forbids_resizing(block));
-    }
-
-    /// Only a result that is JSON, or a `data:` URL, from end to end. Base64 amid other text may be
-    /// a source file that the model is about to edit.
-    fn tool_text(&mut self, text: Node<'a>, nearest: Annex, holder: Holder) {
-        if !holder.is_tool || !text.is_string() {
-            return;
-        }
-        let mut inside = Vec::new();
-        if text.raw().starts_with(b"\"data:image") {
-            let url = text.bytes().filter(|url| !url.trim_ascii().contains(&b' '));
-            let content = url.map(part::from_url).filter(part::starts_as_image);
-            inside.extend(content.map(|content| (content, site(text, Form::BareUrl))));
-        } else if let Some((quote, document)) = quoted_json(text) {
-            let mut end = 0;
-            for object in document.objects() {
-                if object.span().start >= end
-                    && let Some(content) = part::read_quoted(object)
-                {
-                    end = object.span().end;
-                    inside.push((content, site(object, Form::Quoted(self.scan.quotes.len()))));
+            kind if kind.ends_with("_tool_result") => {
+                let holder = Holder { is_tool: true, is_closed: true, ..holder };
+                self.content(block.get("content"), holder);
+            }
+            _ => {
+                if !self.image_part(block, holder, true) {
+                    self.tool_output(block, Annex::Part(block.span().end), holder);
                 }
             }
-            self.scan.quotes.extend((!inside.is_empty()).then_some(quote));
         }
+    }
+
+    /// Whether `block` is one.
+    fn image_part(&mut self, block: Node<'a>, holder: Holder, is_listed: bool) -> bool {
+        let Some((content, address)) = part::read(block) else { return false };
+        let must_move = holder.is_tool && !holder.is_closed && self.dialect == Dialect::Chat;
+        let annex = must_move.then(|| self.run_annex());
+        let form = Form::Part { address, is_listed };
+        let site = Site { marks: part::marks(block), annex, ..Site::of(block, form) };
+        self.found(content, site, holder.is_screen || part::forbids_resizing(block));
+        true
+    }
+
+    fn tool_output(&mut self, value: Node<'a>, nearest: Annex, holder: Holder) {
+        if !holder.is_tool {
+            return;
+        }
+        let inside = output::images(value, &mut self.scan.quotes);
         if inside.is_empty() {
             return;
         }
-        let annex =
-            if self.dialect == Dialect::Chat { self.run_annex() } else { self.annex(nearest) };
+        let annex = (!holder.is_closed).then(|| match self.dialect {
+            Dialect::Chat => self.run_annex(),
+            _ => self.annex(nearest),
+        });
         for (content, site) in inside {
-            self.found(content, Site { annex: Some(annex), ..site }, holder.is_screen);
+            self.found(content, Site { annex, ..site }, holder.is_screen);
         }
     }
 
@@ -216,6 +247,7 @@ impl<'a, 's> Walk<'a, 's> {
     fn reply(&mut self) {
         self.scan.images[self.answered..].iter_mut().for_each(|image| image.is_answered = true);
         self.answered = self.scan.images.len();
+        self.unasked = None;
     }
 
     /// Its place is filled in as each tool message of the run ends.
@@ -231,12 +263,19 @@ impl<'a, 's> Walk<'a, 's> {
 
     fn found(&mut self, content: Content, site: Site, keeps_size: bool) {
         let question = self.context.question();
-        self.scan.images.push(Found { content, question, keeps_size, is_answered: false, site });
+        let earlier_questions = match site.quote {
+            None => self.context.earlier_questions(site.span.end),
+            Some(_) => Vec::new(),
+        };
+        self.scan.images.push(Found {
+            content,
+            question,
+            earlier_questions,
+            keeps_size,
+            is_answered: false,
+            site,
+        });
     }
-}
-
-fn site(node: Node<'_>, form: Form) -> Site {
-    Site { span: node.span(), form, marks: Vec::new(), annex: None }
 }
 
 /// The call's id and the content, if `entry` is a tool's message or output item.
@@ -252,13 +291,4 @@ fn tool_result(entry: Node<'_>) -> Option<(Cow<'_, str>, Option<Node<'_>>)> {
 
 fn is_screen_toolset(name: &str) -> bool {
     name.starts_with("computer") || name.starts_with("browser")
-}
-
-fn quoted_json(string: Node<'_>) -> Option<(Quote, Document)> {
-    let raw = string.raw();
-    let opens = matches!(raw[1..].trim_ascii_start().first(), Some(b'[' | b'{'));
-    let text =
-        (opens && memchr::memmem::find(raw, b"image").is_some()).then(|| string.bytes())??;
-    let document = Document::parse(text.clone()).ok()?;
-    Some((Quote { span: string.span(), text }, document))
 }

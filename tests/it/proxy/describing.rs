@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rig::{Proxy, last_sent, looks, text_of, usual};
-use super::shapes::{Api, assistant, user};
+use super::shapes::{Api, assistant, images_in, user};
 use crate::support::{KEY, Reply, Rig, Server, base64, data_url, files_in, png};
 
 #[track_caller]
@@ -244,4 +244,84 @@ fn text_only_holds_for_any_model() {
     let body = Api::Chat.asking("undeclared", "?", &png(60, 40, 1));
     Proxy::with(&rig, &["--text-only"]).ask(Api::Chat.path(), &body);
     assert_described(&rig, 1);
+}
+
+#[test]
+fn any_string_in_a_tools_result_that_is_an_image_is_treated_as_one() {
+    let (rig, image) = (Rig::start(usual), png(60, 40, 1));
+    let proxy = Proxy::start(&rig);
+    let (url, data) = (data_url(&image), base64(&image));
+    let from_mcp = json!({"type": "image", "mimeType": "image/png", "data": data});
+    let shapes = [
+        json!({"screenshot": url, "title": "kept"}),
+        json!({"pages": [{"png": data}], "title": "kept"}),
+        json!({"type": "image", "mime_type": "image/png", "base64": data}),
+        json!({"type": "resource", "resource": {"mimeType": "image/png", "blob": data}}),
+        json!({"output": json!({"inner": from_mcp.to_string()}).to_string(), "title": "kept"}),
+        json!(url),
+        json!(data),
+        from_mcp,
+    ];
+    for (api, shape) in Api::ALL.into_iter().flat_map(|api| shapes.iter().map(move |it| (api, it)))
+    {
+        let text = format!("\n {shape:#}").replace('/', "\\/");
+        for result in [json!(text), json!([api.text(&text)]), json!([shape]), shape.clone()] {
+            proxy.ask(api.path(), &api.using("blind", "shot", result.clone()));
+            assert_described(&rig, 1);
+            assert_eq!(text_of(&last_sent(&rig)).contains("kept"), text.contains("kept"));
+            proxy.ask(api.path(), &api.using("seer", "shot", result));
+            let sent = last_sent(&rig);
+            assert_eq!(images_in(&sent.body), [("image/png".into(), image.clone())], "{shape}");
+            assert_eq!(text_of(&sent).matches("iVBOR").count(), 1);
+        }
+    }
+    assert_eq!(looks(&rig).len(), 1);
+}
+
+#[test]
+fn images_in_file_parts_and_in_the_results_of_a_servers_tools_are_described() {
+    let (rig, image) = (Rig::start(usual), png(60, 40, 1));
+    let proxy = Proxy::start(&rig);
+    let url = data_url(&image);
+    let result = |content| json!({"type": "mcp_tool_result", "content": [content]});
+    for (api, message) in [
+        (Api::Chat, user([json!({"type": "file", "file": {"file_data": url}})])),
+        (Api::Responses, user([json!({"type": "input_file", "file_data": url})])),
+        (Api::Messages, assistant([result(Api::Messages.image(&image))])),
+        (Api::Messages, assistant([result(Api::Messages.text(&url))])),
+        (Api::Responses, json!({"type": "mcp_call", "output": json!({"shot": url}).to_string()})),
+    ] {
+        proxy.ask(api.path(), &api.body("blind", [message.clone()]));
+        assert_described(&rig, 1);
+        let body = api.body("seer", [message]);
+        proxy.ask(api.path(), &body);
+        assert_eq!(text_of(&last_sent(&rig)), body.to_string());
+    }
+
+    let pdf = format!("data:application/pdf;base64,{}", base64(&b"%PDF-1.7 ".repeat(9)));
+    let lookalikes =
+        json!({"image": "Qk0".repeat(20), "note": format!("{} is a PNG", base64(&image))});
+    let mut messages = Api::Chat.tool_turn("", "list", "c", lookalikes.to_string().into());
+    messages.push(user([json!({"type": "file", "file": {"file_data": pdf}})]));
+    let body = Api::Chat.body("blind", messages);
+    proxy.ask(Api::Chat.path(), &body);
+    assert_eq!(text_of(&last_sent(&rig)), body.to_string());
+}
+
+#[test]
+fn an_image_alone_in_its_message_takes_the_question_that_follows() {
+    for api in Api::ALL {
+        let rig = Rig::start(usual);
+        let proxy = Proxy::start(&rig);
+        let alone = |seed| user([api.image(&png(60, 40, seed))]);
+        let mut messages =
+            vec![user("Old topic."), assistant("Done."), alone(1), alone(2), user("Which colour?")];
+        proxy.ask(api.path(), &api.body("blind", messages.clone()));
+        for look in looks(&rig) {
+            assert!(!look.body.holds("Which colour?").text().contains("Old topic."));
+        }
+        messages.extend([user("Hurry."), assistant("Red."), user("Thanks.")]);
+        proxy.ask(api.path(), &api.body("blind", messages));
+        assert_eq!(looks(&rig).len(), 2);
+    }
 }

@@ -217,3 +217,31 @@ fn without_a_usable_disk_descriptions_last_as_long_as_the_proxy() {
     assert_eq!(rig.server.models(), ["eyes", "blind", "blind"]);
     assert!(proxy.stop().contains("cannot be saved"));
 }
+
+#[test]
+fn text_that_joins_an_images_message_later_causes_no_new_look() {
+    let (rig, api) = (Rig::start(usual), Api::Messages);
+    let proxy = Proxy::start(&rig);
+    let image = |seed| api.image(&png(60, 40, seed));
+    let messages = [
+        vec![api.text("What is this?"), image(1)],
+        vec![image(2), api.text("What is this?")],
+        vec![api.text("Here:"), image(3), api.text("What is this?")],
+    ];
+    for (count, mut parts) in (1..).zip(messages) {
+        let mut before = Vec::new();
+        for joined in ["[Request interrupted by user]", "Go on.", ""] {
+            proxy.ask(api.path(), &api.body("blind", [user(parts.clone())]));
+            let sent = last_sent(&rig).body["messages"][0]["content"].as_array().unwrap().clone();
+            assert!(sent.starts_with(&before));
+            before = sent;
+            parts.push(api.text(joined));
+        }
+        assert_eq!(looks(&rig).len(), count);
+        looks(&rig)[count - 1].body.holds("What is this?");
+    }
+
+    proxy.ask(api.path(), &api.body("blind", [user([image(4)])]));
+    proxy.ask(api.path(), &api.body("blind", [user([image(4), api.text("Its first question.")])]));
+    looks(&rig).pop().unwrap().body.holds("Its first question.");
+}

@@ -204,3 +204,11 @@ fn a_compressed_body_is_read_and_goes_on_as_it_came_unless_it_must_change() {
     }
     assert_eq!(proxy.call("POST /v1/responses", "content-encoding: br\r\n", b"{}").status, 415);
 }
+
+#[test]
+fn a_redirect_within_the_server_is_followed_five_times_and_then_passed_on() {
+    let rig = Rig::start(|_| Reply::status(307, "moved").header("location", "/v1/other"));
+    let answer = Proxy::start(&rig).post(Api::Chat.path(), &Api::Chat.body("blind", []));
+    assert_eq!((answer.status, answer.header("location")), (307, Some("/v1/other")));
+    assert_eq!(rig.server.count(), 6);
+}
