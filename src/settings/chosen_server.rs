@@ -1,6 +1,6 @@
 //! A server that the user has chosen, before it is in any file.
 
-use super::endpoint::{parse_base, shown_url};
+use super::endpoint::{is_same_base, parse_base, shown_url};
 use super::listing::shown_variable;
 use super::pairing::not_a_url;
 use super::providers::KnownProvider;
@@ -29,6 +29,10 @@ impl ChosenServer {
 
     pub fn shown(&self) -> String {
         shown_url(&self.base)
+    }
+
+    pub fn is_at(&self, other: &Self) -> bool {
+        is_same_base(&self.base, &other.base)
     }
 
     pub fn provider(&self) -> Option<&'static KnownProvider> {

@@ -17,7 +17,7 @@ pub struct Endpoint {
     pub url_setting: String,
     pub key_setting: String,
     pub model_setting: &'static str,
-    /// Where there is no key: the setting that holds one for another address, if any does.
+    /// A setting whose key is not sent, because it was set for another address.
     pub withheld_key: Option<String>,
 }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::name::{EntryField, SettingName};
 use super::pairing::{Pairing, no_server, not_a_url};
+use super::secrets::without_secrets;
 use super::{Endpoint, Layer, LayerSource, Settings, Var};
 use crate::records::{Dialect, Extra, Failure, MediaType};
 
@@ -36,6 +37,8 @@ pub struct Model {
 pub struct Resolved {
     endpoint: Option<Arc<Result<Endpoint, Failure>>>,
     untrusted_option: Option<Failure>,
+    /// An option whose key was set for another URL.
+    withheld_option: Option<String>,
 }
 
 impl Model {
@@ -63,7 +66,7 @@ impl Model {
     }
 
     /// Takes the values of one layer's entry, over those of lower layers.
-    fn merge(&mut self, layer: &Layer) {
+    fn merge(&mut self, layer: &Layer, rank: usize, pairing: &Pairing<'_>) {
         let Some((id, entry)) = layer.file.model_entry(&self.id) else { return };
         self.vision = entry.capabilities.vision.or(self.vision);
         self.takes_tools = entry.capabilities.tools.unwrap_or(self.takes_tools);
@@ -73,6 +76,13 @@ impl Model {
         for (name, value) in &entry.options {
             let setting = SettingName::Entry(id.clone(), EntryField::RequestOption(name.clone()));
             match layer.require_trust(&setting) {
+                Ok(()) if pairing.is_for_another_url(&setting, rank) => {
+                    let rest = without_secrets(name, value);
+                    if rest.as_ref() != Some(value) {
+                        self.resolved.withheld_option = Some(setting.to_string());
+                    }
+                    self.options.extend(rest.map(|rest| (name.clone(), rest)));
+                }
                 Ok(()) => drop(self.options.insert(name.clone(), value.clone())),
                 Err(failure) => self.resolved.untrusted_option = Some(failure),
             }
@@ -128,8 +138,14 @@ impl Settings {
             takes_tools: true,
             ..Model::default()
         };
-        self.layers.iter().rev().for_each(|layer| model.merge(layer));
-        model.at(pairing.endpoint())
+        for (rank, layer) in self.layers.iter().enumerate().rev() {
+            model.merge(layer, rank, &pairing);
+        }
+        let endpoint = pairing.endpoint().map(|mut endpoint| {
+            endpoint.withheld_key = endpoint.withheld_key.or(model.resolved.withheld_option.take());
+            endpoint
+        });
+        model.at(endpoint)
     }
 
     /// The model as reached in `dialect`, whichever its own is. An `upstream` replaces its base,

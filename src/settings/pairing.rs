@@ -88,6 +88,13 @@ impl<'a> Pairing<'a> {
         all.find_map(|found| found.value.parse().ok()).unwrap_or_default()
     }
 
+    /// Whether the option `name`, in the layer of this rank, was set for another URL.
+    pub fn is_for_another_url(&self, name: &SettingName, rank: usize) -> bool {
+        let Some(layer) = self.layers.get(rank) else { return false };
+        let option = LayerValue { name: name.clone(), value: "", rank, layer };
+        self.set_for(&option).is_some_and(|url| !self.is_url(&url))
+    }
+
     /// The keys that might be the model's, best first: its own, then the main one.
     fn keys(&self) -> Vec<LayerValue<'a>> {
         let literal = self.entry(self.model, EntryField::ApiKey, |entry| entry.api_key.as_deref());

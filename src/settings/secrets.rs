@@ -127,6 +127,25 @@ pub(super) fn is_secret_option(name: &str) -> bool {
     ["key", "header", "token", "secret", "password", "auth"].iter().any(|word| name.contains(word))
 }
 
+/// What is left of the option `name` without its credentials.
+pub(super) fn without_secrets(name: &str, value: &Value) -> Option<Value> {
+    fn holds_text(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(holds_text),
+            Value::Object(fields) => fields.values().any(holds_text),
+            _ => value.is_string(),
+        }
+    }
+    Some(match value {
+        _ if is_secret_option(name) && holds_text(value) => return None,
+        Value::Array(items) => items.iter().filter_map(|item| without_secrets("", item)).collect(),
+        Value::Object(fields) => (fields.iter())
+            .filter_map(|(name, value)| Some((name, without_secrets(name, value)?)))
+            .collect(),
+        _ => value.clone(),
+    })
+}
+
 fn in_option(is_secret: bool, value: &Value, found: &mut Vec<String>) {
     match value {
         Value::String(text) if is_secret => {

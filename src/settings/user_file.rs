@@ -9,6 +9,7 @@ use super::file::{self, SettingsFile};
 use super::lenient::folded;
 use super::name::EntryField;
 use super::pairing::Pairing;
+use super::secrets::without_secrets;
 use super::{
     ChosenServer, KeySource, Layer, LayerSource, Model, SHARED_FILE, Settings, Var, folders,
 };
@@ -143,9 +144,15 @@ impl UserFile {
         let own = file.model_entry(id).map(|(_, entry)| entry);
         let has_own_key = own.is_some_and(|own| own.has_key());
         if url.as_deref().and_then(parse_base) != parse_base(&server.base) {
-            if has_own_key && !url.is_some_and(|url| is_same_base(&url, &server.base)) {
-                // That key was set for the entry's old server.
-                set_key(self.entry(id), names(), None);
+            if !url.is_some_and(|url| is_same_base(&url, &server.base)) {
+                // Those keys were set for the entry's old server.
+                if has_own_key {
+                    set_key(self.entry(id), names(), None);
+                }
+                if own.is_some_and(|own| !own.options.is_empty()) {
+                    let options = slot(self.entry(id), "options");
+                    *options = without_secrets("", options).unwrap_or_default();
+                }
             }
             *slot(self.entry(id), &EntryField::BaseUrl.to_string()) = server.base.as_str().into();
         }

@@ -214,3 +214,13 @@ fn moving_the_vision_model_to_another_server_leaves_its_key_behind() {
     assert!(other.requests().iter().all(|sent| sent.header("authorization").is_none()));
     assert_eq!(rig.server.count(), 0);
 }
+
+#[test]
+fn the_main_models_id_cannot_name_another_vision_model() {
+    let (rig, other) = (new_user(&["words"]), Server::start(provider(KEY, &["words"])));
+    let main = format!("--url {} -m words --text-only --no-probe", rig.server.url());
+    let elsewhere = format!("{main} --vision-url {} --vision-model WORDS", other.url());
+    setup(&rig, &elsewhere).run().exits(2).says("one id cannot also name");
+    setup(&rig, &format!("{main} --vision-model words")).run().exits(2).says("declared text-only");
+    assert!(!rig.settings_path().exists());
+}

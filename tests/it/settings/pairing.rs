@@ -130,3 +130,24 @@ fn a_dialect_goes_with_its_url() {
     assert_eq!(dialects(&[("WAVE_DIALECT", "chat")]), ["messages", "chat"]);
     rig.set("env.WAVE_DIALECT", "anthropic").wave(&["hi"]).exits(2).says("chat, messages or");
 }
+
+#[test]
+fn a_key_in_the_options_stays_when_the_url_changes() {
+    let (rig, other) = (Rig::new(), Server::script([Reply::text("ok")]));
+    let options =
+        json!({"api_key": OWN, "max_tokens": 9, "extra": {"auth": {"id": OWN}, "tier": "low"}});
+    rig.set("models.seer.options", options);
+    rig.wave(&["hi"]).exits(0);
+    assert_eq!(
+        [&rig.server.last()["api_key"], &rig.server.last()["extra"]["auth"]["id"]],
+        [OWN; 2]
+    );
+
+    rig.command("wave").env("WAVE_BASE_URL", other.url()).arg("hi").run().exits(0);
+    rig.wave(&["setup", "--no-probe", "--url", &other.url(), "-m", "seer"]).exits(0);
+    rig.wave(&["hi"]).exits(0);
+    for body in [other.body(0), other.body(1)] {
+        assert!(body.get("api_key").is_none());
+        assert_eq!([&body["max_tokens"], &body["extra"]], [&json!(9), &json!({"tier": "low"})]);
+    }
+}

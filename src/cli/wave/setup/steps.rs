@@ -205,12 +205,35 @@ impl Setup {
                 }
             }
         };
+        if purpose == Purpose::Vision
+            && let Some(failure) = self.clash_with_main(file, server, &id)
+        {
+            return if self.asks { Ok(Err(failure)) } else { Err(failure.into()) };
+        }
         let sees = match purpose {
             Purpose::Main { is_text_only: true } => Ok(Some(false)),
             _ if self.probes => self.probe(&provider, file, purpose, server, &id).map(Some),
             _ => Ok(None),
         };
         Ok(sees.map(|sees| ChosenModel { server: server.clone(), id, sees }))
+    }
+
+    /// The settings have one entry for an id, so a vision model with the main one's is that model.
+    fn clash_with_main(&self, file: &UserFile, server: &ChosenServer, id: &str) -> Option<Failure> {
+        let main = file.settings().main_model(None, false).ok();
+        let main = main.filter(|main| main.id.eq_ignore_ascii_case(id))?;
+        let message = match file.main_server().filter(|own| !own.is_at(server)) {
+            Some(own) => format!(
+                "{id} is the main model on {}, and one id cannot also name a model on {}",
+                own.shown(),
+                server.shown()
+            ),
+            None if !main.sees() && !self.probes => {
+                format!("{id} is the main model, which is declared text-only")
+            }
+            None => return None,
+        };
+        Some(Failure::fatal(message, "Choose a vision model with another id."))
     }
 
     fn probe(
