@@ -143,6 +143,8 @@ fn a_key_in_the_options_stays_when_the_url_changes() {
         [OWN; 2]
     );
 
+    assert_eq!(rig.wave(&["--dry-run", "hi"]).exits(0).record()["api_key"], "(hidden)");
+
     rig.command("wave").env("WAVE_BASE_URL", other.url()).arg("hi").run().exits(0);
     rig.wave(&["setup", "--no-probe", "--url", &other.url(), "-m", "seer"]).exits(0);
     rig.wave(&["hi"]).exits(0);

@@ -243,7 +243,10 @@ impl Args {
         }
         if self.dry_run {
             let request = session.dry_run(question, participant?).await?;
-            Output::new().write_json(&[&request[..], b"\n"].concat())?;
+            // A model's `options` may hold a key.
+            let secrets = session.runtime.settings.known_secrets();
+            let request = secrets.hide(&String::from_utf8_lossy(&request)) + "\n";
+            Output::new().write_json(request.as_bytes())?;
             return Ok(Status::Success);
         }
 
