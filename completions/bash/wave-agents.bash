@@ -41,7 +41,7 @@ _wave__agents() {
 
     case "${cmd}" in
         wave__agents)
-            opts="-m -h -V --model --text-only --help --version list show help"
+            opts="-m -h -V --model --text-only --resolved --help --version list show help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -119,7 +119,7 @@ _wave__agents() {
             return 0
             ;;
         wave__subcmd__agents__subcmd__list)
-            opts="-m -h --all --model --text-only --help"
+            opts="-m -h --all --model --text-only --resolved --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -141,7 +141,7 @@ _wave__agents() {
             return 0
             ;;
         wave__subcmd__agents__subcmd__show)
-            opts="-m -h --model --text-only --help"
+            opts="-m -h --model --text-only --resolved --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -23,7 +23,7 @@ _wave__convert() {
 
     case "${cmd}" in
         wave__convert)
-            opts="-m -h -V --model --text-only --prompt --no-shrink --exact --accept --max-request-bytes --help --version"
+            opts="-m -h -V --model --text-only --dialect --prompt --no-shrink --exact --lossless --accept --max-request-bytes --job --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -35,6 +35,10 @@ _wave__convert() {
                     ;;
                 -m)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dialect)
+                    COMPREPLY=($(compgen -W "chat messages responses" -- "${cur}"))
                     return 0
                     ;;
                 --prompt)

@@ -23,12 +23,16 @@ _wave__paste() {
 
     case "${cmd}" in
         wave__paste)
-            opts="-h -V --inline --or-text --help --version"
+            opts="-h -V --inline --or-text --convert --pages --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --pages)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

@@ -23,7 +23,7 @@ _wave__shrink() {
 
     case "${cmd}" in
         wave__shrink)
-            opts="-o -j -h -V --max-side --max-bytes --min-side --format --accept --crop --tile --exact --output --raw --show --jobs --help --version"
+            opts="-o -j -h -V --max-side --max-bytes --min-side --format --accept --crop --tile --max-slices --ground --exact --lossless --no-save --output --raw --show --jobs --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -50,6 +50,10 @@ _wave__shrink() {
                     return 0
                     ;;
                 --crop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-slices)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

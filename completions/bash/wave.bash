@@ -40,8 +40,20 @@ _wave() {
             wave,mcp)
                 cmd="wave__subcmd__mcp"
                 ;;
+            wave,models)
+                cmd="wave__subcmd__models"
+                ;;
             wave,paste)
                 cmd="wave__subcmd__paste"
+                ;;
+            wave,proxy)
+                cmd="wave__subcmd__proxy"
+                ;;
+            wave,results)
+                cmd="wave__subcmd__results"
+                ;;
+            wave,setup)
+                cmd="wave__subcmd__setup"
                 ;;
             wave,shrink)
                 cmd="wave__subcmd__shrink"
@@ -91,8 +103,20 @@ _wave() {
             wave__subcmd__help,mcp)
                 cmd="wave__subcmd__help__subcmd__mcp"
                 ;;
+            wave__subcmd__help,models)
+                cmd="wave__subcmd__help__subcmd__models"
+                ;;
             wave__subcmd__help,paste)
                 cmd="wave__subcmd__help__subcmd__paste"
+                ;;
+            wave__subcmd__help,proxy)
+                cmd="wave__subcmd__help__subcmd__proxy"
+                ;;
+            wave__subcmd__help,results)
+                cmd="wave__subcmd__help__subcmd__results"
+                ;;
+            wave__subcmd__help,setup)
+                cmd="wave__subcmd__help__subcmd__setup"
                 ;;
             wave__subcmd__help,shrink)
                 cmd="wave__subcmd__help__subcmd__shrink"
@@ -118,8 +142,23 @@ _wave() {
             wave__subcmd__help__subcmd__history,rm)
                 cmd="wave__subcmd__help__subcmd__history__subcmd__rm"
                 ;;
+            wave__subcmd__help__subcmd__history,search)
+                cmd="wave__subcmd__help__subcmd__history__subcmd__search"
+                ;;
             wave__subcmd__help__subcmd__history,show)
                 cmd="wave__subcmd__help__subcmd__history__subcmd__show"
+                ;;
+            wave__subcmd__help__subcmd__results,export)
+                cmd="wave__subcmd__help__subcmd__results__subcmd__export"
+                ;;
+            wave__subcmd__help__subcmd__results,prune)
+                cmd="wave__subcmd__help__subcmd__results__subcmd__prune"
+                ;;
+            wave__subcmd__help__subcmd__results,report)
+                cmd="wave__subcmd__help__subcmd__results__subcmd__report"
+                ;;
+            wave__subcmd__help__subcmd__results,search)
+                cmd="wave__subcmd__help__subcmd__results__subcmd__search"
                 ;;
             wave__subcmd__history,export)
                 cmd="wave__subcmd__history__subcmd__export"
@@ -135,6 +174,9 @@ _wave() {
                 ;;
             wave__subcmd__history,rm)
                 cmd="wave__subcmd__history__subcmd__rm"
+                ;;
+            wave__subcmd__history,search)
+                cmd="wave__subcmd__history__subcmd__search"
                 ;;
             wave__subcmd__history,show)
                 cmd="wave__subcmd__history__subcmd__show"
@@ -154,8 +196,41 @@ _wave() {
             wave__subcmd__history__subcmd__help,rm)
                 cmd="wave__subcmd__history__subcmd__help__subcmd__rm"
                 ;;
+            wave__subcmd__history__subcmd__help,search)
+                cmd="wave__subcmd__history__subcmd__help__subcmd__search"
+                ;;
             wave__subcmd__history__subcmd__help,show)
                 cmd="wave__subcmd__history__subcmd__help__subcmd__show"
+                ;;
+            wave__subcmd__results,export)
+                cmd="wave__subcmd__results__subcmd__export"
+                ;;
+            wave__subcmd__results,help)
+                cmd="wave__subcmd__results__subcmd__help"
+                ;;
+            wave__subcmd__results,prune)
+                cmd="wave__subcmd__results__subcmd__prune"
+                ;;
+            wave__subcmd__results,report)
+                cmd="wave__subcmd__results__subcmd__report"
+                ;;
+            wave__subcmd__results,search)
+                cmd="wave__subcmd__results__subcmd__search"
+                ;;
+            wave__subcmd__results__subcmd__help,export)
+                cmd="wave__subcmd__results__subcmd__help__subcmd__export"
+                ;;
+            wave__subcmd__results__subcmd__help,help)
+                cmd="wave__subcmd__results__subcmd__help__subcmd__help"
+                ;;
+            wave__subcmd__results__subcmd__help,prune)
+                cmd="wave__subcmd__results__subcmd__help__subcmd__prune"
+                ;;
+            wave__subcmd__results__subcmd__help,report)
+                cmd="wave__subcmd__results__subcmd__help__subcmd__report"
+                ;;
+            wave__subcmd__results__subcmd__help,search)
+                cmd="wave__subcmd__results__subcmd__help__subcmd__search"
                 ;;
             *)
                 ;;
@@ -164,7 +239,7 @@ _wave() {
 
     case "${cmd}" in
         wave)
-            opts="-i -n -m -c -v -h -V --image --paste --no-stdin --model --text-only --continue --resume --auto-describe --no-tile --exact --add-dir --allow-tool --dry-run --json --verbose --help --version describe history doctor trust mcp paste imgcheck shrink convert agents help"
+            opts="-i -n -m -s -c -v -h -V --image --paste --convert --no-stdin --model --text-only --system --agent --option --continue --resume --no-save --schema --auto-describe --no-tile --exact --lossless --add-dir --allow-tool --dry-run --json --reasoning --verbose --help --version describe results history setup models doctor trust mcp proxy paste imgcheck shrink convert agents help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -186,8 +261,39 @@ _wave() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --system)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --option)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --resume)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --schema)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --add-dir)
@@ -209,7 +315,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__agents)
-            opts="-m -h -V --model --text-only --help --version list show help"
+            opts="-m -h -V --model --text-only --resolved --help --version list show help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -287,7 +393,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__agents__subcmd__list)
-            opts="-m -h --all --model --text-only --help"
+            opts="-m -h --all --model --text-only --resolved --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -309,7 +415,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__agents__subcmd__show)
-            opts="-m -h --model --text-only --help"
+            opts="-m -h --model --text-only --resolved --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -331,7 +437,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__convert)
-            opts="-m -h -V --model --text-only --prompt --no-shrink --exact --accept --max-request-bytes --help --version"
+            opts="-m -h -V --model --text-only --dialect --prompt --no-shrink --exact --lossless --accept --max-request-bytes --job --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -343,6 +449,10 @@ _wave() {
                     ;;
                 -m)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dialect)
+                    COMPREPLY=($(compgen -W "chat messages responses" -- "${cur}"))
                     return 0
                     ;;
                 --prompt)
@@ -365,7 +475,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__describe)
-            opts="-m -j -o -v -h --model --prompt --schema --jobs --rpm --output --report --dry-run --no-tile --exact --verbose --help"
+            opts="-m -j -o -v -h --model --prompt --schema --jobs --rpm --output --report --convert --no-tile --exact --lossless --verbose --dry-run --exclude --since --limit --list-skipped --requests --per-file --answers --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -384,7 +494,18 @@ _wave() {
                     return 0
                     ;;
                 --schema)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
                     COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --jobs)
@@ -408,6 +529,30 @@ _wave() {
                     return 0
                     ;;
                 --report)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --exclude)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --requests)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --per-file)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --answers)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -441,7 +586,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__help)
-            opts="describe history doctor trust mcp paste imgcheck shrink convert agents help"
+            opts="describe results history setup models doctor trust mcp proxy paste imgcheck shrink convert agents help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -553,7 +698,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__help__subcmd__history)
-            opts="list show export rm prune"
+            opts="list search show export rm prune"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -622,6 +767,20 @@ _wave() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        wave__subcmd__help__subcmd__history__subcmd__search)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         wave__subcmd__help__subcmd__history__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -664,7 +823,119 @@ _wave() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        wave__subcmd__help__subcmd__models)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         wave__subcmd__help__subcmd__paste)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__proxy)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__results)
+            opts="search export report prune"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__results__subcmd__export)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__results__subcmd__prune)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__results__subcmd__report)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__results__subcmd__search)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__help__subcmd__setup)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -707,7 +978,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__history)
-            opts="-h --help list show export rm prune help"
+            opts="-h --help list search show export rm prune help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -735,7 +1006,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__history__subcmd__help)
-            opts="list show export rm prune help"
+            opts="list search show export rm prune help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -818,6 +1089,20 @@ _wave() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        wave__subcmd__history__subcmd__help__subcmd__search)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         wave__subcmd__history__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
@@ -878,6 +1163,20 @@ _wave() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        wave__subcmd__history__subcmd__search)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         wave__subcmd__history__subcmd__show)
             opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -915,7 +1214,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__mcp)
-            opts="-m -h --model --clipboard --add-dir --help"
+            opts="-m -h --model --clipboard --convert --lossless --add-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -943,8 +1242,8 @@ _wave() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        wave__subcmd__paste)
-            opts="-h -V --inline --or-text --help --version"
+        wave__subcmd__models)
+            opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -957,8 +1256,304 @@ _wave() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        wave__subcmd__paste)
+            opts="-h -V --inline --or-text --convert --pages --help --version"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --pages)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__proxy)
+            opts="-m -h --model --text-only --port --upstream --vision-timeout --max-body-bytes --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --upstream)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vision-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-body-bytes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results)
+            opts="-h --help search export report prune help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__export)
+            opts="-h --csv --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__help)
+            opts="search export report prune help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__help__subcmd__export)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__help__subcmd__prune)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__help__subcmd__report)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__help__subcmd__search)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__prune)
+            opts="-h --under --dry-run --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --under)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__report)
+            opts="-o -h --output --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__results__subcmd__search)
+            opts="-n -h --limit --show --all --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        wave__subcmd__setup)
+            opts="-m -h --provider --base-url --url --dialect --key-env --key-stdin --model --text-only --no-probe --vision-model --vision-provider --vision-base-url --vision-url --vision-dialect --vision-key-env --vision-key-stdin --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --provider)
+                    COMPREPLY=($(compgen -W "openai anthropic gemini deepseek openrouter dashscope dashscope-intl moonshot zai zhipu minimax ollama llama.cpp vllm" -- "${cur}"))
+                    return 0
+                    ;;
+                --url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --base-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dialect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --key-env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -m)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vision-model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vision-provider)
+                    COMPREPLY=($(compgen -W "openai anthropic gemini deepseek openrouter dashscope dashscope-intl moonshot zai zhipu minimax ollama llama.cpp vllm" -- "${cur}"))
+                    return 0
+                    ;;
+                --vision-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vision-base-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vision-dialect)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --vision-key-env)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         wave__subcmd__shrink)
-            opts="-o -j -h -V --max-side --max-bytes --min-side --format --accept --crop --tile --exact --output --raw --show --jobs --help --version"
+            opts="-o -j -h -V --max-side --max-bytes --min-side --format --accept --crop --tile --max-slices --ground --exact --lossless --no-save --output --raw --show --jobs --help --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -985,6 +1580,10 @@ _wave() {
                     return 0
                     ;;
                 --crop)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-slices)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1016,7 +1615,7 @@ _wave() {
             return 0
             ;;
         wave__subcmd__trust)
-            opts="-h --dry-run --revoke --help"
+            opts="-y -h --dry-run --yes --revoke --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_wave_agents_global_optspecs
-    string join \n m/model= text-only h/help V/version
+    string join \n m/model= text-only resolved h/help V/version
 end
 
 function __fish_wave_agents_needs_command
@@ -26,6 +26,7 @@ end
 
 complete -c wave-agents -n "__fish_wave_agents_needs_command" -s m -l model -d 'The main model [default: WAVE_MODEL, or "model" in the settings]' -r
 complete -c wave-agents -n "__fish_wave_agents_needs_command" -l text-only -d 'Treat the main model as one that cannot see'
+complete -c wave-agents -n "__fish_wave_agents_needs_command" -l resolved -d 'How wave runs it: stdin holds the settings that wave has resolved, and no file is read'
 complete -c wave-agents -n "__fish_wave_agents_needs_command" -s h -l help -d 'Print help'
 complete -c wave-agents -n "__fish_wave_agents_needs_command" -s V -l version -d 'Print version'
 complete -c wave-agents -n "__fish_wave_agents_needs_command" -f -a "list" -d 'List the agents: a table on a terminal, else records (the default)'
@@ -34,9 +35,11 @@ complete -c wave-agents -n "__fish_wave_agents_needs_command" -f -a "help" -d 'P
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand list" -s m -l model -d 'The main model [default: WAVE_MODEL, or "model" in the settings]' -r
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand list" -l all -d 'Add the gated, shadowed and broken ones, each with its reason'
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand list" -l text-only -d 'Treat the main model as one that cannot see'
+complete -c wave-agents -n "__fish_wave_agents_using_subcommand list" -l resolved -d 'How wave runs it: stdin holds the settings that wave has resolved, and no file is read'
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand list" -s h -l help -d 'Print help'
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand show" -s m -l model -d 'The main model [default: WAVE_MODEL, or "model" in the settings]' -r
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand show" -l text-only -d 'Treat the main model as one that cannot see'
+complete -c wave-agents -n "__fish_wave_agents_using_subcommand show" -l resolved -d 'How wave runs it: stdin holds the settings that wave has resolved, and no file is read'
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand show" -s h -l help -d 'Print help'
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand help; and not __fish_seen_subcommand_from list show help" -f -a "list" -d 'List the agents: a table on a terminal, else records (the default)'
 complete -c wave-agents -n "__fish_wave_agents_using_subcommand help; and not __fish_seen_subcommand_from list show help" -f -a "show" -d 'Show one agent with its prompt'

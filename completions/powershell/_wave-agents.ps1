@@ -24,6 +24,7 @@ Register-ArgumentCompleter -Native -CommandName 'wave-agents' -ScriptBlock {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'The main model [default: WAVE_MODEL, or "model" in the settings]')
             [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The main model [default: WAVE_MODEL, or "model" in the settings]')
             [CompletionResult]::new('--text-only', '--text-only', [CompletionResultType]::ParameterName, 'Treat the main model as one that cannot see')
+            [CompletionResult]::new('--resolved', '--resolved', [CompletionResultType]::ParameterName, 'How wave runs it: stdin holds the settings that wave has resolved, and no file is read')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
@@ -38,6 +39,7 @@ Register-ArgumentCompleter -Native -CommandName 'wave-agents' -ScriptBlock {
             [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The main model [default: WAVE_MODEL, or "model" in the settings]')
             [CompletionResult]::new('--all', '--all', [CompletionResultType]::ParameterName, 'Add the gated, shadowed and broken ones, each with its reason')
             [CompletionResult]::new('--text-only', '--text-only', [CompletionResultType]::ParameterName, 'Treat the main model as one that cannot see')
+            [CompletionResult]::new('--resolved', '--resolved', [CompletionResultType]::ParameterName, 'How wave runs it: stdin holds the settings that wave has resolved, and no file is read')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -46,6 +48,7 @@ Register-ArgumentCompleter -Native -CommandName 'wave-agents' -ScriptBlock {
             [CompletionResult]::new('-m', '-m', [CompletionResultType]::ParameterName, 'The main model [default: WAVE_MODEL, or "model" in the settings]')
             [CompletionResult]::new('--model', '--model', [CompletionResultType]::ParameterName, 'The main model [default: WAVE_MODEL, or "model" in the settings]')
             [CompletionResult]::new('--text-only', '--text-only', [CompletionResultType]::ParameterName, 'Treat the main model as one that cannot see')
+            [CompletionResult]::new('--resolved', '--resolved', [CompletionResultType]::ParameterName, 'How wave runs it: stdin holds the settings that wave has resolved, and no file is read')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
