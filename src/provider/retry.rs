@@ -85,10 +85,7 @@ impl Call<'_> {
 
             attempt += 1;
             let Some(delay) = self.delay(&fault, attempt) else { return Err(fault) };
-            let reason = match fault.kind {
-                Kind::Markup => "it wrote a tool call as text".into(),
-                _ => fault.reason(model),
-            };
+            let reason = fault.reason(model);
             let seconds = delay.as_secs_f64();
             provider.events.emit(Event::Retry {
                 model: model.id.clone(),

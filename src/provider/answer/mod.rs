@@ -83,13 +83,15 @@ impl<'a> Answer<'a> {
             Some(Finish::Whole) => {}
             Some(Finish::Length) => return Err(Fault::new(Kind::Length, "")),
             Some(Finish::Other(reason)) => {
-                let is_passing = ["error", "insufficient_system_resource", "network_error"]
-                    .contains(&reason.as_str());
                 let detail = format!("the server stopped it with `{reason}`");
-                return Err(if is_passing {
-                    Fault::new(Kind::Cut, detail)
-                } else {
-                    Fault::stopped(detail)
+                return Err(match reason.as_str() {
+                    "error" | "insufficient_system_resource" | "network_error" => {
+                        Fault::new(Kind::Cut, detail)
+                    }
+                    "model_length" | "model_context_window_exceeded" => {
+                        Fault::new(Kind::Length, "the context is full")
+                    }
+                    _ => Fault::stopped(detail),
                 });
             }
             None => {
@@ -115,7 +117,7 @@ impl<'a> Answer<'a> {
                     .filter(|calls| self.has_tools && calls.len() <= MAX_PARTS);
                 parts.extend(
                     calls
-                        .ok_or_else(|| Fault::new(Kind::Markup, ""))?
+                        .ok_or_else(|| Fault::new(Kind::Markup, "it wrote a tool call as text"))?
                         .into_iter()
                         .map(Part::ToolCall),
                 );

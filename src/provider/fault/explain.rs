@@ -224,7 +224,7 @@ impl Fault {
             Kind::Empty => (Answer, format!("{id} gave an empty answer"), "Ask again.".into()),
             Kind::Markup => (
                 Answer,
-                format!("{id} wrote a tool call as text, in place of an answer"),
+                format!("{id} gave no answer that can be used"),
                 "Ask again, or check that its server is set up to parse tool calls.".into(),
             ),
         }

@@ -25,7 +25,7 @@ pub enum Kind {
     Idle,
     /// The stream ended before the answer did.
     Cut,
-    /// The model wrote a tool call as text, in a form that cannot be run.
+    /// A tool call cannot be run: it was written as text, or it did not arrive whole.
     Markup,
     // Refusals, which are worth another try with a changed request.
     ContextFull,

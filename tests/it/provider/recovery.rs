@@ -292,6 +292,7 @@ fn old_text_blocks_no_turn_whatever_the_fault_seems_to_be() {
         Reply::error(504, "timeout").soon(),
         Reply::status(200, "<html><title>Blocked</title></html>"),
         Reply::stream([], "length"),
+        Reply::stream([], "model_context_window_exceeded"),
         Reply::stream([], "stop"),
     ] {
         let rig = refusing("chat", move |seen| {
@@ -327,7 +328,9 @@ fn a_key_in_a_question_is_neither_sent_nor_stored() {
     rig.set("env.WAVE_API_KEY", "sk-secret-1234");
     rig.wave(&["why does KEY=sk-secret-1234 fail?"]).exits(0);
     rig.wave(&["-c", "next"]).exits(0);
-    (0..2).for_each(|number| drop(rig.server.body(number).holds("KEY=(hidden) fail")));
+    for number in 0..2 {
+        rig.server.body(number).holds("KEY=(hidden) fail");
+    }
 }
 
 #[test]
