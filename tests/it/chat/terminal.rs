@@ -149,8 +149,12 @@ impl<'a> Terminal<'a> {
 
     #[track_caller]
     pub fn exits(&self, status: u8) -> &Self {
-        let found = self.has_exited().tmux(&["display", "-p", "#{pane_dead_status}"]);
-        assert_eq!(found.trim(), status.to_string(), "{}", self.screen());
+        // tmux calls a pane dead before it has the status, which it collects when any child ends.
+        let found =
+            || self.tmux(&["run-shell", "true", ";", "display", "-p", "#{pane_dead_status}"]);
+        self.has_exited();
+        eventually(|| !found().trim().is_empty());
+        assert_eq!(found().trim(), status.to_string(), "{}", self.screen());
         self
     }
 
